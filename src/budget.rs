@@ -1,0 +1,77 @@
+//! The deadline and the limits.
+
+use std::time::{Duration, Instant};
+
+/// The largest file that is read.
+pub(crate) const MAX_FILE_BYTES: u64 = 32 << 20;
+/// The deepest nesting of blocks, parentheses, operators and `else if`, also after inlining.
+pub(crate) const MAX_NESTING: usize = 2_000;
+/// The most digits in a literal.
+pub(crate) const MAX_LITERAL_DIGITS: usize = 10_000;
+/// The most statements and expression nodes that inlining may add to one version.
+pub(crate) const MAX_INLINED_NODES: usize = 1_000_000;
+/// The largest value that a run may compute. A run that needs more has no result.
+pub(crate) const MAX_VALUE_BITS: u64 = 1 << 18;
+
+/// The moment at which all work on a scenario stops.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Deadline(Option<Instant>);
+
+/// The deadline has passed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct OutOfTime;
+
+impl Deadline {
+    pub(crate) const NEVER: Deadline = Deadline(None);
+
+    pub(crate) fn after(duration: Duration) -> Deadline {
+        Deadline(Instant::now().checked_add(duration))
+    }
+
+    /// This deadline, or `duration` from now if that is sooner.
+    pub(crate) fn within(self, duration: Duration) -> Deadline {
+        match self.remaining() {
+            Some(remaining) if remaining <= duration => self,
+            _ => Deadline::after(duration),
+        }
+    }
+
+    /// The time left, or `None` when there is no limit.
+    pub(crate) fn remaining(self) -> Option<Duration> {
+        self.0.map(|end| end.saturating_duration_since(Instant::now()))
+    }
+
+    pub(crate) fn check(self) -> Result<(), OutOfTime> {
+        match self.0 {
+            Some(end) if Instant::now() >= end => Err(OutOfTime),
+            _ => Ok(()),
+        }
+    }
+
+    pub(crate) fn ticker(self) -> Ticker {
+        Ticker { deadline: self, ticks: 0 }
+    }
+}
+
+/// Polls a deadline from a hot loop, reading the clock only now and then.
+#[derive(Debug)]
+pub(crate) struct Ticker {
+    deadline: Deadline,
+    ticks: u32,
+}
+
+impl Ticker {
+    #[inline]
+    pub(crate) fn tick(&mut self) -> Result<(), OutOfTime> {
+        self.ticks = self.ticks.wrapping_add(1);
+        if self.ticks.is_multiple_of(64) { self.deadline.check() } else { Ok(()) }
+    }
+}
+
+/// Runs `work` with room to recurse to [`MAX_NESTING`], even in a debug build.
+///
+/// Every public entry point that walks a program calls this, so the walks can recurse plainly.
+/// The stack is only reserved: pages that are never touched cost nothing.
+pub(crate) fn with_deep_stack<T>(work: impl FnOnce() -> T) -> T {
+    stacker::maybe_grow(128 << 20, 256 << 20, work)
+}

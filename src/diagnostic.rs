@@ -1,0 +1,1 @@
+//! Errors in the input, with their places.

@@ -1,0 +1,1 @@
+//! Shared programs, edits and the n-way diff.

@@ -1,0 +1,1 @@
+//! Merges in a git repository, as scenarios.

@@ -1,0 +1,1 @@
+//! Building a merge from base, A and B.

@@ -1,0 +1,1 @@
+//! What source programs mean: the reference for every later stage.

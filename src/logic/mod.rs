@@ -1,0 +1,1 @@
+//! Terms and symbolic execution.

@@ -1,0 +1,3 @@
+//! The `mergeproof` command.
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! Four versions, loaded from files.

@@ -1,0 +1,3 @@
+//! Tokens, the syntax tree, parsing, checks and formatting.
+
+pub(crate) mod ast;

@@ -1,0 +1,1 @@
+//! Generated programs, and the property tests of the trusted stages.
