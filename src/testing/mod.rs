@@ -1,1 +1,3 @@
 //! Generated programs, and the property tests of the trusted stages.
+
+pub(crate) mod generate;

@@ -1,0 +1,143 @@
+//! Seeded generators of source text. They share no code with the parser or the printer.
+
+mod change;
+mod random;
+mod rewrite;
+mod tree;
+
+use fastrand::Rng;
+use proptest::prelude::{Strategy, any};
+
+use self::random::Generator;
+use self::tree::{Program, Site, Stmt};
+
+/// The scalar that rare conditions test. No generated program assigns it.
+pub(crate) const RARE_NAME: &str = "k";
+/// The value of [`RARE_NAME`], or of a cell of `v`, at which a rare condition holds.
+pub(crate) const RARE_VALUE: i64 = 10_044;
+
+/// A valid program. Most of its runs on small inputs finish.
+pub(crate) fn program(seed: u64) -> String {
+    Generator::new(seed).program(3..=7).to_string()
+}
+
+/// Base, A, B and the merge, in that order. Some are conflict-free and some are not.
+pub(crate) fn scenario(seed: u64) -> [String; 4] {
+    let mut generator = Generator::new(seed);
+    let base = generator.program(2..=4);
+    let rng = &mut generator.rng;
+    let sites = base.sites();
+    let of_a = Edit::several(rng, &sites);
+    let mut of_b = Edit::several(rng, &sites);
+    if rng.u8(..10) == 0 {
+        of_b.push(of_a[0]);
+    }
+
+    let mut of_merge = of_a.clone();
+    of_merge.extend(of_b.iter().filter(|edit| !of_a.contains(edit)));
+    let victim = rng.usize(..of_merge.len());
+    match rng.u8(..12) {
+        0 => drop(of_merge.remove(victim)),
+        1 => of_merge.push(of_merge[victim]),
+        2 => of_merge.push(Edit::new(rng, &sites, Effect::RareChange)),
+        3 => of_merge.push(Edit::new(rng, &sites, Effect::Change)),
+        4..=7 => of_merge.push(Edit::new(rng, &sites, Effect::Rewrite)),
+        _ => {}
+    }
+    [Vec::new(), of_a, of_b, of_merge].map(|edits| {
+        let mut version = base.clone();
+        for edit in edits {
+            version.replace(edit.site, &|stmt| edit.apply(stmt));
+        }
+        version.to_string()
+    })
+}
+
+/// [`program`] for proptest. A seed does not shrink.
+pub(crate) fn programs() -> impl Strategy<Value = String> {
+    any::<u64>().no_shrink().prop_map(program)
+}
+
+/// [`scenario`] for proptest. A seed does not shrink.
+pub(crate) fn scenarios() -> impl Strategy<Value = [String; 4]> {
+    any::<u64>().no_shrink().prop_map(scenario)
+}
+
+/// Four generated versions as the text of a `.merge` file.
+pub(crate) fn merge_file(versions: &[String; 4]) -> String {
+    let sections = crate::Version::ALL.iter().zip(versions);
+    sections.map(|(version, text)| format!("{version} {{\n{text}}}\n")).collect()
+}
+
+/// A generated program with every name but `out` changed, and their alphabetical order reversed.
+pub(crate) fn renamed(text: &str) -> String {
+    const KEPT: [&str; 18] = [
+        "observe", "skip", "if", "else", "while", "for", "break", "continue", "return", "assume",
+        "true", "false", "const", "fn", "proc", "var", "do", "out",
+    ];
+    let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
+    let mirror = |c: char| match c {
+        'a'..='z' => char::from(b'z' - (c as u8 - b'a')),
+        _ => c,
+    };
+    let mut result = String::new();
+    let mut in_text = false;
+    for piece in text.split_inclusive(|c| !is_word(c)) {
+        let word = piece.trim_end_matches(|c| !is_word(c));
+        if in_text || KEPT.contains(&word) || !word.starts_with(char::is_alphabetic) {
+            result += piece;
+        } else {
+            result.extend(word.chars().map(mirror));
+            result += "_";
+            result += &piece[word.len()..];
+        }
+        in_text ^= piece.ends_with('"');
+    }
+    result
+}
+
+/// What an edit does to the meaning of the statement that it replaces.
+#[derive(Clone, Copy, PartialEq)]
+enum Effect {
+    Rewrite,
+    Change,
+    RareChange,
+    NewOutput,
+}
+
+/// An edit that can be replayed on any version, which is how the merge combines them.
+#[derive(Clone, Copy, PartialEq)]
+struct Edit {
+    site: Site,
+    effect: Effect,
+    seed: u64,
+}
+
+impl Edit {
+    fn new(rng: &mut Rng, sites: &[Site], effect: Effect) -> Edit {
+        Edit { site: sites[rng.usize(..sites.len())], effect, seed: rng.u64(..) }
+    }
+
+    fn several(rng: &mut Rng, sites: &[Site]) -> Vec<Edit> {
+        let edit = |rng: &mut Rng| {
+            let effect = match rng.u8(..10) {
+                0..=2 => Effect::Rewrite,
+                3..=6 => Effect::Change,
+                7..=8 => Effect::RareChange,
+                _ => Effect::NewOutput,
+            };
+            Edit::new(rng, sites, effect)
+        };
+        (0..rng.u8(1..=2)).map(|_| edit(rng)).collect()
+    }
+
+    fn apply(self, stmt: Stmt) -> Vec<Stmt> {
+        let mut generator = Generator::for_edit(self.seed);
+        match self.effect {
+            Effect::Rewrite => generator.rewrite(stmt),
+            Effect::Change => generator.change(stmt, self.site.in_loop),
+            Effect::RareChange => generator.rare_change(stmt, self.site.in_loop),
+            Effect::NewOutput => generator.new_output(stmt),
+        }
+    }
+}
