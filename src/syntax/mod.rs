@@ -1,3 +1,16 @@
 //! Tokens, the syntax tree, parsing, checks and formatting.
 
 pub(crate) mod ast;
+mod build;
+pub(crate) mod check;
+pub(crate) mod parse;
+pub(crate) mod parsed;
+mod parts;
+pub(crate) mod print;
+mod program;
+mod stream;
+pub(crate) mod token;
+pub(crate) mod wording;
+
+pub use program::SourceProgram;
+pub(crate) use program::single_source;

@@ -1,0 +1,124 @@
+//! The size and nesting that a program would have after inlining, found without inlining it.
+
+use rustc_hash::FxHashMap;
+
+use super::errors;
+use crate::budget::{MAX_INLINED_NODES, MAX_NESTING};
+use crate::diagnostic::Diagnostic;
+use crate::source::Span;
+use crate::syntax::ast::{DefinitionKind, Expr, ExprKind, Name, Program, Stmt, StmtKind};
+use crate::syntax::build::too_deep;
+
+/// `order` has each definition after those that it uses.
+pub(super) fn check(program: &Program, order: &[&Name]) -> Result<(), Diagnostic> {
+    let mut costs = FxHashMap::default();
+    for &name in order {
+        let definition = &program.definitions[name];
+        let mut meter = Meter::new(program, &costs);
+        meter.params = definition.params().iter().map(|param| &param.node).collect();
+        match &definition.node {
+            DefinitionKind::Const { value: body, .. } | DefinitionKind::Fn { body, .. } => {
+                meter.expr(body, 0);
+            }
+            DefinitionKind::Proc { body, .. } => meter.statements(body, 1),
+        }
+        let cost = meter.finish()?;
+        costs.insert(name, cost);
+    }
+    let mut meter = Meter::new(program, &costs);
+    meter.statements(&program.body, 0);
+    meter.finish().map(drop)
+}
+
+/// Of some code with everything that it uses inlined.
+#[derive(Clone, Copy, Default)]
+struct Cost {
+    nodes: usize,
+    block_depth: usize,
+    expr_depth: usize,
+}
+
+struct Meter<'a> {
+    program: &'a Program,
+    costs: &'a FxHashMap<&'a Name, Cost>,
+    /// Names that hide a constant.
+    params: rustc_hash::FxHashSet<&'a Name>,
+    total: Cost,
+    /// The part of `total.nodes` that inlining adds.
+    added: usize,
+    error: Option<Diagnostic>,
+}
+
+impl<'a> Meter<'a> {
+    fn new(program: &'a Program, costs: &'a FxHashMap<&'a Name, Cost>) -> Meter<'a> {
+        let (params, total) = Default::default();
+        Meter { program, costs, params, total, added: 0, error: None }
+    }
+
+    fn finish(self) -> Result<Cost, Diagnostic> {
+        self.error.map_or(Ok(self.total), Err)
+    }
+
+    fn statements(&mut self, statements: &[Stmt], depth: usize) {
+        self.total.block_depth = self.total.block_depth.max(depth);
+        for statement in statements {
+            self.total.nodes += 1;
+            if let StmtKind::Call { name, .. } = &statement.node {
+                self.inline(name, name.span, depth, 0);
+            }
+            statement.each_own_expr(&mut |expr| {
+                self.expr(expr, depth);
+            });
+            for block in statement.inner_blocks() {
+                // The parser saw a shared program and its edits apart, so their sum is new.
+                if depth == MAX_NESTING {
+                    self.error.get_or_insert_with(|| too_deep(block.span));
+                } else {
+                    self.statements(block, depth + 1);
+                }
+            }
+        }
+    }
+
+    /// Gives the depth of the expression.
+    fn expr(&mut self, expr: &Expr, block_depth: usize) -> usize {
+        self.total.nodes += 1;
+        let mut depth = 0;
+        expr.each_operand(|operand| depth = depth.max(1 + self.expr(operand, block_depth)));
+        match &expr.node {
+            ExprKind::Name(name) if !self.params.contains(name) => {
+                depth = self.inline(name, expr.span, block_depth, 0);
+            }
+            ExprKind::Call(name, _) => depth = self.inline(name, name.span, block_depth, depth),
+            _ => {}
+        }
+        if depth > MAX_NESTING {
+            self.error.get_or_insert_with(|| too_deep(expr.span));
+        }
+        self.total.expr_depth = self.total.expr_depth.max(depth);
+        depth
+    }
+
+    /// Counts a use of `name` if it is defined, and gives the depth of the value.
+    fn inline(&mut self, name: &Name, span: Span, block_depth: usize, args_depth: usize) -> usize {
+        let Some(cost) = self.costs.get(name).filter(|_| self.error.is_none()) else {
+            return args_depth;
+        };
+        let definition = &self.program.definitions[name];
+        let depth = match definition.node {
+            DefinitionKind::Proc { .. } => args_depth,
+            _ => args_depth.max(1) + cost.expr_depth,
+        };
+        // The body takes the place of the use, so a constant that is one literal adds nothing.
+        let added = cost.nodes.saturating_sub(1);
+        self.added += added;
+        self.total.nodes += added;
+        self.total.block_depth = self.total.block_depth.max(block_depth + cost.block_depth);
+        if self.added > MAX_INLINED_NODES {
+            self.error = Some(errors::inlining_too_large(span, definition, cost.nodes));
+        } else if depth.max(self.total.block_depth) > MAX_NESTING {
+            self.error = Some(errors::inlining_too_deep(span, definition));
+        }
+        depth
+    }
+}

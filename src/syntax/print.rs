@@ -1,0 +1,254 @@
+//! The syntax tree as text that parses back to the same tree.
+
+use super::ast::{
+    Assign, BinaryOp, Block, DefinitionKind, Expr, ExprKind, Ident, Place, Program, Stmt, StmtKind,
+    UnaryOp,
+};
+
+/// Deeper blocks are indented no further, or the size of the text would be quadratic.
+const MAX_INDENT: usize = 40;
+
+pub(crate) fn expr(expr: &Expr) -> String {
+    printed(|printer| printer.expr(expr, CONDITIONAL))
+}
+
+/// Whole lines, indented by `indent` levels of four spaces.
+pub(crate) fn statements(statements: &[Stmt], indent: usize) -> String {
+    printed(|printer| printer.statements(statements, indent))
+}
+
+/// Whole lines, indented by `indent` levels of four spaces.
+pub(crate) fn definition(definition: &DefinitionKind, indent: usize) -> String {
+    printed(|printer| printer.definition(definition, indent))
+}
+
+pub(crate) fn program(program: &Program) -> String {
+    let mut text = String::new();
+    if !program.observed.is_empty() {
+        text = format!("observe {};\n", names(&program.observed));
+    }
+    text.extend(program.definitions.values().map(|each| definition(each, 0)));
+    text + &statements(&program.body, 0)
+}
+
+/// A text literal with this value.
+pub(crate) fn text(value: &str) -> String {
+    let escaped = value.replace('\\', r"\\").replace('"', "\\\"");
+    format!("\"{}\"", escaped.replace('\n', r"\n").replace('\t', r"\t"))
+}
+
+pub(super) fn push_indent(text: &mut String, levels: usize) {
+    text.extend(std::iter::repeat_n("    ", levels.min(MAX_INDENT)));
+}
+
+const CONDITIONAL: u8 = 0;
+const PREFIX: u8 = 7;
+
+impl BinaryOp {
+    pub(crate) fn symbol(self) -> &'static str {
+        match self {
+            BinaryOp::Mul => "*",
+            BinaryOp::Div => "/",
+            BinaryOp::Rem => "%",
+            BinaryOp::Add => "+",
+            BinaryOp::Sub => "-",
+            BinaryOp::Lt => "<",
+            BinaryOp::Le => "<=",
+            BinaryOp::Gt => ">",
+            BinaryOp::Ge => ">=",
+            BinaryOp::Eq => "==",
+            BinaryOp::Ne => "!=",
+            BinaryOp::And => "&&",
+            BinaryOp::Or => "||",
+        }
+    }
+
+    /// How tightly it binds, and whether it associates.
+    fn precedence(self) -> (u8, bool) {
+        match self {
+            BinaryOp::Or => (1, true),
+            BinaryOp::And => (2, true),
+            BinaryOp::Eq | BinaryOp::Ne => (3, false),
+            BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge => (4, false),
+            BinaryOp::Add | BinaryOp::Sub => (5, true),
+            BinaryOp::Mul | BinaryOp::Div | BinaryOp::Rem => (6, true),
+        }
+    }
+}
+
+fn names(names: &[Ident]) -> String {
+    names.iter().map(|name| name.as_str()).collect::<Vec<_>>().join(", ")
+}
+
+fn printed(print: impl FnOnce(&mut Printer) -> &mut Printer) -> String {
+    let mut printer = Printer(String::new());
+    print(&mut printer);
+    printer.0
+}
+
+struct Printer(String);
+
+impl Printer {
+    fn put(&mut self, text: &str) -> &mut Self {
+        self.0.push_str(text);
+        self
+    }
+
+    fn indent(&mut self, levels: usize) -> &mut Self {
+        push_indent(&mut self.0, levels);
+        self
+    }
+
+    fn definition(&mut self, definition: &DefinitionKind, indent: usize) -> &mut Self {
+        self.indent(indent);
+        match definition {
+            DefinitionKind::Const { name, value } => {
+                self.put("const ").put(name).put(" = ").whole(value).put(";\n")
+            }
+            DefinitionKind::Fn { name, params, body } => {
+                self.put("fn ").put(name).put("(").put(&names(params)).put(") = ");
+                self.whole(body).put(";\n")
+            }
+            DefinitionKind::Proc { name, params, body } => {
+                self.put("proc ").put(name).put("(").put(&names(params)).put(") ");
+                self.block(body, indent).put("\n")
+            }
+        }
+    }
+
+    fn statements(&mut self, statements: &[Stmt], indent: usize) -> &mut Self {
+        for statement in statements {
+            self.indent(indent).statement(statement, indent).put("\n");
+        }
+        self
+    }
+
+    fn block(&mut self, block: &Block, indent: usize) -> &mut Self {
+        if block.is_empty() {
+            return self.put("{ }");
+        }
+        self.put("{\n").statements(block, indent + 1).indent(indent).put("}")
+    }
+
+    fn statement(&mut self, statement: &StmtKind, indent: usize) -> &mut Self {
+        match statement {
+            StmtKind::Assign(assign) => self.assign(assign).put(";"),
+            StmtKind::Skip => self.put("skip;"),
+            StmtKind::Block(block) => self.block(block, indent),
+            StmtKind::If { cond, then, otherwise } => {
+                self.put("if (").whole(cond).put(") ").block(then, indent);
+                let Some(otherwise) = otherwise else { return self };
+                match &otherwise[..] {
+                    [chained @ Stmt { node: StmtKind::If { .. }, .. }] => {
+                        self.put(" else ").statement(chained, indent)
+                    }
+                    _ => self.put(" else ").block(otherwise, indent),
+                }
+            }
+            StmtKind::While { cond, body } => {
+                self.put("while (").whole(cond).put(") ").block(body, indent)
+            }
+            StmtKind::DoWhile { body, cond } => {
+                self.put("do ").block(body, indent).put(" while (").whole(cond).put(");")
+            }
+            StmtKind::For { header, body } => {
+                self.put("for (");
+                if let Some(init) = &header.init {
+                    self.assign(init);
+                }
+                self.put(";").optional(" ", header.cond.as_ref()).put(";");
+                if let Some(step) = &header.step {
+                    self.put(" ").assign(step);
+                }
+                self.put(") ").block(body, indent)
+            }
+            StmtKind::Break => self.put("break;"),
+            StmtKind::Continue => self.put("continue;"),
+            StmtKind::Return(value) => self.put("return").optional(" ", value.as_ref()).put(";"),
+            StmtKind::Assume(cond) => self.put("assume ").whole(cond).put(";"),
+            StmtKind::Call { name, args } => self.call(name, args).put(";"),
+            StmtKind::Var { name, value } => {
+                self.put("var ").put(name).optional(" := ", value.as_ref()).put(";")
+            }
+            StmtKind::Hole => self.put("<?>"),
+        }
+    }
+
+    fn assign(&mut self, assign: &Assign) -> &mut Self {
+        match assign {
+            Assign::Set(place, value) => self.place(place).put(" := ").whole(value),
+            Assign::Update(place, op, value) => {
+                self.place(place).put(" ").put(op.symbol()).put("= ").whole(value)
+            }
+            Assign::Increment(place) => self.place(place).put("++"),
+            Assign::Decrement(place) => self.place(place).put("--"),
+            Assign::Simultaneous(pairs) => {
+                self.list(pairs, |printer, (place, _)| printer.place(place)).put(" := ");
+                self.list(pairs, |printer, (_, value)| printer.whole(value))
+            }
+        }
+    }
+
+    fn place(&mut self, place: &Place) -> &mut Self {
+        match &place.index {
+            Some(index) => self.put(&place.name).put("[").whole(index).put("]"),
+            None => self.put(&place.name),
+        }
+    }
+
+    fn list<T>(&mut self, items: &[T], item: for<'a> fn(&'a mut Self, &T) -> &'a mut Self) -> &mut Self {
+        for (position, each) in items.iter().enumerate() {
+            item(self.put(if position == 0 { "" } else { ", " }), each);
+        }
+        self
+    }
+
+    fn call(&mut self, name: &str, args: &[Expr]) -> &mut Self {
+        self.put(name).put("(").list(args, Printer::whole).put(")")
+    }
+
+    fn optional(&mut self, before: &str, expr: Option<&Expr>) -> &mut Self {
+        match expr {
+            Some(expr) => self.put(before).whole(expr),
+            None => self,
+        }
+    }
+
+    fn whole(&mut self, expr: &Expr) -> &mut Self {
+        self.expr(expr, CONDITIONAL)
+    }
+
+    /// Prints in parentheses if `expr` binds less tightly than `context`.
+    fn expr(&mut self, expr: &Expr, context: u8) -> &mut Self {
+        match &expr.node {
+            ExprKind::Binary(op, ..) if op.precedence().0 < context => {
+                self.put("(").whole(expr).put(")")
+            }
+            ExprKind::Conditional(..) if context > CONDITIONAL => {
+                self.put("(").whole(expr).put(")")
+            }
+            ExprKind::Int(value) => self.signed(&value.to_string()),
+            ExprKind::Bool(value) => self.put(if *value { "true" } else { "false" }),
+            ExprKind::Text(value) => self.put(&text(value)),
+            ExprKind::Name(name) => self.put(name),
+            ExprKind::Cell(name, index) => self.put(name).put("[").whole(index).put("]"),
+            ExprKind::Call(name, args) => self.call(name, args),
+            ExprKind::Unary(UnaryOp::Not, operand) => self.put("!").expr(operand, PREFIX),
+            ExprKind::Unary(UnaryOp::Negate, operand) => self.signed("-").expr(operand, PREFIX),
+            ExprKind::Binary(op, left, right) => {
+                let (level, associates) = op.precedence();
+                self.expr(left, level + u8::from(!associates));
+                self.put(" ").put(op.symbol()).put(" ").expr(right, level + 1)
+            }
+            ExprKind::Conditional(cond, then, otherwise) => {
+                self.expr(cond, CONDITIONAL + 1).put(" ? ").whole(then).put(" : ").whole(otherwise)
+            }
+        }
+    }
+
+    /// Keeps two minus signs from reading as `--`.
+    fn signed(&mut self, text: &str) -> &mut Self {
+        let touches = text.starts_with('-') && self.0.ends_with('-');
+        self.put(if touches { " " } else { "" }).put(text)
+    }
+}
