@@ -133,7 +133,8 @@ impl InputError {
 
     /// The text for a terminal, with ANSI colours if `colour` is set.
     pub fn render(&self, colour: bool) -> String {
-        let each = |diagnostic: &Diagnostic| render(&self.sources, &diagnostic.to_codespan(), colour);
+        let each =
+            |diagnostic: &Diagnostic| render(&self.sources, &diagnostic.to_codespan(), colour);
         self.diagnostics.iter().map(each).collect()
     }
 }

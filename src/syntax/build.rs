@@ -1,8 +1,6 @@
 //! The grammar's actions. No tree deeper than the limit is ever built, so none is ever dropped.
 
-use super::ast::{
-    Assign, BinaryOp, Block, Expr, ExprKind, Ident, Name, Place, Spanned, StmtKind,
-};
+use super::ast::{Assign, BinaryOp, Block, Expr, ExprKind, Ident, Name, Place, Spanned, StmtKind};
 use super::parsed::{Body, Header, ScenarioFile};
 use super::wording::count;
 use crate::budget::{MAX_LITERAL_DIGITS, MAX_NESTING};
@@ -139,9 +137,11 @@ impl<'a> Builder<'a> {
         let fits = length <= MAX_LITERAL_DIGITS;
         if !fits {
             self.report(|| {
-                Diagnostic::new(format!("a literal is over the limit of {MAX_LITERAL_DIGITS} {unit}"))
-                    .label(literal, format!("this has {length} {unit}"))
-                    .note("use a shorter value, or a name that stands for any value")
+                Diagnostic::new(format!(
+                    "a literal is over the limit of {MAX_LITERAL_DIGITS} {unit}"
+                ))
+                .label(literal, format!("this has {length} {unit}"))
+                .note("use a shorter value, or a name that stands for any value")
             });
         }
         fits
@@ -152,7 +152,12 @@ impl<'a> Builder<'a> {
         StmtKind::Hole
     }
 
-    pub(crate) fn simultaneous(&mut self, first: Place, rest: Vec<Place>, values: Vec<Expr>) -> Assign {
+    pub(crate) fn simultaneous(
+        &mut self,
+        first: Place,
+        rest: Vec<Place>,
+        values: Vec<Expr>,
+    ) -> Assign {
         let places = rest.len() + 1;
         if let Some(last) = values.last()
             && values.len() != places
@@ -209,7 +214,11 @@ impl<'a> Builder<'a> {
         body.with(statement, |body, statement| body.statements.push(self.at(start, statement, end)))
     }
 
-    pub(crate) fn push_header(&mut self, mut body: Deep<Body>, header: Spanned<Header>) -> Deep<Body> {
+    pub(crate) fn push_header(
+        &mut self,
+        mut body: Deep<Body>,
+        header: Spanned<Header>,
+    ) -> Deep<Body> {
         if body.node.statements.is_empty() {
             body.node.headers.push(header);
         } else {
@@ -218,7 +227,11 @@ impl<'a> Builder<'a> {
         body
     }
 
-    pub(crate) fn push_shared_header(&mut self, mut file: ScenarioFile, header: Spanned<Header>) -> ScenarioFile {
+    pub(crate) fn push_shared_header(
+        &mut self,
+        mut file: ScenarioFile,
+        header: Spanned<Header>,
+    ) -> ScenarioFile {
         if file.sections.is_empty() {
             file.headers.push(header);
         } else {
@@ -232,7 +245,9 @@ impl<'a> Builder<'a> {
             Header::Observe(_) => "an `observe` line",
             Header::Define(_) => "a definition",
         };
-        self.report(|| Diagnostic::new(format!("{what} cannot stand {place}")).label(header.span, fix));
+        self.report(|| {
+            Diagnostic::new(format!("{what} cannot stand {place}")).label(header.span, fix)
+        });
     }
 }
 

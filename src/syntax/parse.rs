@@ -10,16 +10,25 @@ use super::token::Token;
 use crate::diagnostic::Diagnostic;
 use crate::source::{FileId, Sources, Span};
 
-lalrpop_mod!(#[allow(clippy::all, unused_imports)] language);
+lalrpop_mod!(
+    #[allow(clippy::all, unused_imports)]
+    language
+);
 
-pub(crate) fn parse_program(sources: &Sources, file: FileId) -> Result<(Body, Marks), Vec<Diagnostic>> {
+pub(crate) fn parse_program(
+    sources: &Sources,
+    file: FileId,
+) -> Result<(Body, Marks), Vec<Diagnostic>> {
     match parse(sources, file, Token::StartProgram)? {
         (Parsed::Program(body), marks) if marks.holes.is_empty() => Ok((body, marks)),
         (_, marks) => Err(marks.holes.into_iter().map(misplaced_hole).collect()),
     }
 }
 
-pub(crate) fn parse_scenario(sources: &Sources, file: FileId) -> Result<(ScenarioFile, Marks), Vec<Diagnostic>> {
+pub(crate) fn parse_scenario(
+    sources: &Sources,
+    file: FileId,
+) -> Result<(ScenarioFile, Marks), Vec<Diagnostic>> {
     match parse(sources, file, Token::StartScenario)? {
         (Parsed::Scenario(scenario), marks) => Ok((scenario, marks)),
         _ => unreachable!("the first token chooses what is parsed"),
@@ -39,7 +48,11 @@ pub(crate) fn misplaced_hole(hole: Span) -> Diagnostic {
         .label(hole, "write the statements that belong here")
 }
 
-fn parse(sources: &Sources, file: FileId, start: Token) -> Result<(Parsed, Marks), Vec<Diagnostic>> {
+fn parse(
+    sources: &Sources,
+    file: FileId,
+    start: Token,
+) -> Result<(Parsed, Marks), Vec<Diagnostic>> {
     let text = sources.text(file);
     let mut stream = Stream::new(file, text, start);
     let mut builder = Builder::new(file, text);
@@ -51,9 +64,17 @@ fn parse(sources: &Sources, file: FileId, start: Token) -> Result<(Parsed, Marks
         Ok(_) => {}
         Err(ParseError::User { error }) => builder.errors.push(*error),
         Err(_) => {
-            let span = stream.current.or(stream.previous).map_or(Span { file, start: 0, end: 0 }, |at| at.span);
+            let span = stream
+                .current
+                .or(stream.previous)
+                .map_or(Span { file, start: 0, end: 0 }, |at| at.span);
             builder.errors.push(Diagnostic::new("syntax error").label(span, "unexpected"));
         }
     }
     Err(builder.errors)
+}
+
+/// Whether the file parses as one program.
+pub(crate) fn is_program(sources: &Sources, file: FileId) -> bool {
+    parse_program(sources, file).is_ok()
 }

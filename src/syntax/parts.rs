@@ -31,7 +31,11 @@ impl StmtKind {
             }
             StmtKind::Return(value) | StmtKind::Var { value, .. } => value.iter().for_each(visit),
             StmtKind::Call { args, .. } => args.iter().for_each(visit),
-            StmtKind::Skip | StmtKind::Block(_) | StmtKind::Break | StmtKind::Continue | StmtKind::Hole => {}
+            StmtKind::Skip
+            | StmtKind::Block(_)
+            | StmtKind::Break
+            | StmtKind::Continue
+            | StmtKind::Hole => {}
         }
     }
 }

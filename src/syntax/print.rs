@@ -196,7 +196,11 @@ impl Printer {
         }
     }
 
-    fn list<T>(&mut self, items: &[T], item: for<'a> fn(&'a mut Self, &T) -> &'a mut Self) -> &mut Self {
+    fn list<T>(
+        &mut self,
+        items: &[T],
+        item: for<'a> fn(&'a mut Self, &T) -> &'a mut Self,
+    ) -> &mut Self {
         for (position, each) in items.iter().enumerate() {
             item(self.put(if position == 0 { "" } else { ", " }), each);
         }

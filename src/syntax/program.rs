@@ -40,7 +40,10 @@ impl SourceProgram {
         SourceProgram::from_source(&path.to_string_lossy(), source::read(path))
     }
 
-    fn from_source(name: &str, text: Result<String, Unreadable>) -> Result<SourceProgram, InputError> {
+    fn from_source(
+        name: &str,
+        text: Result<String, Unreadable>,
+    ) -> Result<SourceProgram, InputError> {
         let (sources, file) = single_source(name, text)?;
         let checked = with_deep_stack(|| {
             let (body, _) = parse_program(&sources, file)?;

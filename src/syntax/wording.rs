@@ -9,7 +9,10 @@ pub(crate) fn count(number: usize, noun: &str) -> String {
 }
 
 /// The candidate that `name` is most likely a misspelling of.
-pub(crate) fn closest<'a>(name: &str, candidates: impl Iterator<Item = &'a str>) -> Option<&'a str> {
+pub(crate) fn closest<'a>(
+    name: &str,
+    candidates: impl Iterator<Item = &'a str>,
+) -> Option<&'a str> {
     let allowed = name.len() / 3;
     let lowercase = name.to_lowercase();
     candidates

@@ -59,7 +59,11 @@ pub(super) fn local_misused(used: &Ident, kind: Kind, local: &Ident) -> Diagnost
         .note("an array or a function cannot be passed: use the program's own name for it")
 }
 
-pub(super) fn definition_misused(used: &Ident, kind: Kind, definition: &DefinitionKind) -> Diagnostic {
+pub(super) fn definition_misused(
+    used: &Ident,
+    kind: Kind,
+    definition: &DefinitionKind,
+) -> Diagnostic {
     let (is, used_as) = (definition.described(), kind_name(kind));
     let fix = match definition {
         DefinitionKind::Const { .. } => "use another name here",
@@ -77,16 +81,24 @@ pub(super) fn constant_assigned(used: &Ident, definition: &DefinitionKind) -> Di
 pub(super) fn out_of_reach(used: &Ident, inside: &DefinitionKind) -> Diagnostic {
     let (name, user) = (quote(used), quote(inside.name()));
     match inside {
-        DefinitionKind::Const { .. } => Diagnostic::new(format!("the constant {user} cannot use {name}"))
-            .label(used.span, "this is not a constant")
-            .note("a constant is made of literals and other constants only"),
+        DefinitionKind::Const { .. } => {
+            Diagnostic::new(format!("the constant {user} cannot use {name}"))
+                .label(used.span, "this is not a constant")
+                .note("a constant is made of literals and other constants only")
+        }
         _ => Diagnostic::new(format!("the function {user} cannot read {name}"))
             .label(used.span, "this is not a parameter or a constant")
-            .note("pass the value as an argument, or write a `proc`, which sees the program's names"),
+            .note(
+                "pass the value as an argument, or write a `proc`, which sees the program's names",
+            ),
     }
 }
 
-pub(super) fn argument_count(used: &Ident, given: usize, definition: &DefinitionKind) -> Diagnostic {
+pub(super) fn argument_count(
+    used: &Ident,
+    given: usize,
+    definition: &DefinitionKind,
+) -> Diagnostic {
     let takes = count(definition.params().len(), "argument");
     let error = Diagnostic::new(format!("{} takes {takes}, but is given {given}", quote(used)));
     with_definition(error.label(used.span, format!("give it {takes}")), definition)
@@ -101,14 +113,19 @@ pub(super) fn function_as_statement(used: &Ident, definition: &DefinitionKind) -
 
 pub(super) fn procedure_in_expression(used: &Ident, definition: &DefinitionKind) -> Diagnostic {
     let call = quote(&format!("result := {}(...);", used.node));
-    let error = Diagnostic::new(format!("the procedure {} is called inside an expression", quote(used)))
-        .label(used.span, format!("call it first, as in {call}"))
-        .note("a procedure is called as a statement, or as the whole right side of `:=`");
+    let error =
+        Diagnostic::new(format!("the procedure {} is called inside an expression", quote(used)))
+            .label(used.span, format!("call it first, as in {call}"))
+            .note("a procedure is called as a statement, or as the whole right side of `:=`");
     with_definition(error, definition)
 }
 
-pub(super) fn undefined_procedure(used: &Ident, definitions: &BTreeMap<Name, Definition>) -> Diagnostic {
-    let procedures = definitions.iter().filter(|(_, each)| matches!(each.node, DefinitionKind::Proc { .. }));
+pub(super) fn undefined_procedure(
+    used: &Ident,
+    definitions: &BTreeMap<Name, Definition>,
+) -> Diagnostic {
+    let procedures =
+        definitions.iter().filter(|(_, each)| matches!(each.node, DefinitionKind::Proc { .. }));
     let label = match closest(used, procedures.map(|(name, _)| name.as_str())) {
         Some(name) => format!("did you mean {}?", quote(name)),
         None => "a function with no definition is pure, so this call would do nothing".to_owned(),
@@ -150,7 +167,11 @@ pub(super) fn recursion(cycle: &[&Ident]) -> Diagnostic {
     })
 }
 
-pub(super) fn inlining_too_large(call: Span, definition: &DefinitionKind, nodes: usize) -> Diagnostic {
+pub(super) fn inlining_too_large(
+    call: Span,
+    definition: &DefinitionKind,
+    nodes: usize,
+) -> Diagnostic {
     let name = quote(definition.name());
     let error = Diagnostic::new(format!(
         "inlining {name} passes the limit of {MAX_INLINED_NODES} added statements and expressions"
@@ -162,8 +183,9 @@ pub(super) fn inlining_too_large(call: Span, definition: &DefinitionKind, nodes:
 
 pub(super) fn inlining_too_deep(call: Span, definition: &DefinitionKind) -> Diagnostic {
     let name = quote(definition.name());
-    let error = Diagnostic::new(format!("inlining {name} nests deeper than the limit of {MAX_NESTING}"))
-        .label(call, "the definition's nesting adds to the nesting here")
-        .note("shorten the chain of definitions that use each other");
+    let error =
+        Diagnostic::new(format!("inlining {name} nests deeper than the limit of {MAX_NESTING}"))
+            .label(call, "the definition's nesting adds to the nesting here")
+            .note("shorten the chain of definitions that use each other");
     with_definition(error, definition)
 }

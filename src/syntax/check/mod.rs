@@ -51,8 +51,12 @@ pub(crate) fn check(
                 Header::Observe(names) => program.observed.extend(names),
                 Header::Define(node) => match definitions.get(&node.name().node) {
                     Some(first) => errors.push(errors::defined_twice(node.name(), first.name())),
-                    None if node.name().node == OUT => errors.push(errors::out_redefined(node.name())),
-                    None => drop(definitions.insert(node.name().node.clone(), Spanned { node, span })),
+                    None if node.name().node == OUT => {
+                        errors.push(errors::out_redefined(node.name()))
+                    }
+                    None => {
+                        drop(definitions.insert(node.name().node.clone(), Spanned { node, span }))
+                    }
                 },
             }
         }

@@ -31,7 +31,9 @@ pub(super) fn callees_first(
                 Some(true) => {}
                 Some(false) => {
                     let cycle = path.iter().skip_while(|(name, _)| **name != used.node);
-                    return Err(cycle.map(|(name, followed)| &references[*name][followed - 1]).collect());
+                    return Err(cycle
+                        .map(|(name, followed)| &references[*name][followed - 1])
+                        .collect());
                 }
                 None => {
                     finished.insert(&used.node, false);

@@ -170,7 +170,9 @@ impl<'a> Walk<'a> {
         match &expr.node {
             ExprKind::Name(name) => self.name(name, expr.span, Kind::Scalar, Role::Read),
             ExprKind::Cell(name, _) => self.name(name, name.span, Kind::Array, Role::Read),
-            ExprKind::Call(name, args) => self.name(name, name.span, Kind::Function(args.len()), role),
+            ExprKind::Call(name, args) => {
+                self.name(name, name.span, Kind::Function(args.len()), role)
+            }
             _ => {}
         }
         expr.each_operand(|operand| self.expr(operand, Role::Read));
@@ -196,7 +198,9 @@ impl<'a> Walk<'a> {
                 let definitions = &self.program.definitions;
                 self.report(|| errors::undefined_procedure(&used(), definitions));
             }
-            _ if kind != Kind::Array && name == OUT => self.report(|| errors::out_misused(span, kind)),
+            _ if kind != Kind::Array && name == OUT => {
+                self.report(|| errors::out_misused(span, kind))
+            }
             _ => match self.found.names.get(name) {
                 Some(first) if first.node == kind => {}
                 Some(first) => {
@@ -218,7 +222,9 @@ impl<'a> Walk<'a> {
             (Const { .. }, ..) | (_, Kind::Scalar | Kind::Array, _) => {
                 return self.report(|| errors::definition_misused(&used, kind, definition));
             }
-            (_, _, Some(inside @ Const { .. })) => self.report(|| errors::out_of_reach(&used, inside)),
+            (_, _, Some(inside @ Const { .. })) => {
+                self.report(|| errors::out_of_reach(&used, inside))
+            }
             (_, Kind::Function(given), _) if given != definition.params().len() => {
                 self.report(|| errors::argument_count(&used, given, definition));
             }

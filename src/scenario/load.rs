@@ -1,0 +1,131 @@
+//! The ways to make a [`Scenario`].
+
+use std::path::Path;
+use std::sync::Arc;
+
+use super::{Hint, Scenario, outputs, sections};
+use crate::budget::with_deep_stack;
+use crate::diagnostic::{Diagnostic, InputError};
+use crate::source::{self, FileId, Sources, Span, Unreadable};
+use crate::syntax::check::{Checked, check};
+use crate::syntax::parse::{is_program, parse_program, parse_scenario};
+use crate::syntax::single_source;
+use crate::syntax::wording::count;
+use crate::version::Version;
+
+const FORMS: &str = "a scenario is a `.merge` file, four files in the order BASE A B MERGE,\n\
+                     or a directory that holds `base.imp`, `a.imp`, `b.imp` and `merge.imp`";
+
+/// What a file or four files give, before the outputs are worked out.
+struct Parts {
+    versions: [Checked; 4],
+    invariants: Vec<Hint>,
+    expectations: Vec<Span>,
+}
+
+impl Scenario {
+    /// Parses the text or bytes of a `.merge` file, in either form. Diagnostics call it `name`.
+    pub fn parse(name: &str, text: impl AsRef<[u8]>) -> Result<Scenario, InputError> {
+        Scenario::from_one(name, source::decode(text.as_ref()))
+    }
+
+    /// Parses four programs, each with a name for diagnostics: base, A, B and the merge.
+    pub fn from_texts(
+        versions: [(impl AsRef<str>, impl AsRef<[u8]>); 4],
+    ) -> Result<Scenario, InputError> {
+        Scenario::from_four(
+            versions.map(|(name, text)| (name.as_ref().to_owned(), source::decode(text.as_ref()))),
+        )
+    }
+
+    /// Reads one `.merge` file, one scenario directory, or the four files of base, A, B and the merge.
+    pub fn load(paths: &[impl AsRef<Path>]) -> Result<Scenario, InputError> {
+        let read = |path: &Path| (path.to_string_lossy().into_owned(), source::read(path));
+        match paths {
+            [directory] if directory.as_ref().is_dir() => {
+                let directory = directory.as_ref();
+                let paths = Version::ALL.map(|version| directory.join(format!("{version}.imp")));
+                if paths.iter().all(|path| matches!(path.try_exists(), Ok(false))) {
+                    let message =
+                        format!("the directory `{}` is not a scenario", directory.display());
+                    return Err(Diagnostic::new(message).note(FORMS).into());
+                }
+                Scenario::from_four(paths.map(|path| read(&path)))
+            }
+            [file] => {
+                let (name, text) = read(file.as_ref());
+                Scenario::from_one(&name, text)
+            }
+            [base, a, b, merge] => {
+                Scenario::from_four([base, a, b, merge].map(|path| read(path.as_ref())))
+            }
+            _ => {
+                let message =
+                    format!("expected one path or four, found {}", count(paths.len(), "path"));
+                Err(Diagnostic::new(message).note(FORMS).into())
+            }
+        }
+    }
+
+    fn from_one(name: &str, text: Result<String, Unreadable>) -> Result<Scenario, InputError> {
+        let (sources, file) = single_source(name, text)?;
+        Scenario::assemble(sources, 1, |sources| {
+            let (mut parsed, marks) = parse_scenario(sources, file).map_err(|errors| {
+                if !is_program(sources, file) {
+                    return errors;
+                }
+                vec![
+                    Diagnostic::new(format!("`{name}` is one program, not a scenario")).note(FORMS),
+                ]
+            })?;
+            let invariants = std::mem::take(&mut parsed.invariants)
+                .into_iter()
+                .map(|hint| Hint { text: sources.slice(hint.span).to_owned(), expr: hint.node })
+                .collect();
+            let versions = sections::versions(sources, file, parsed, &marks.holes)?;
+            Ok(Parts { versions, invariants, expectations: marks.expectations })
+        })
+    }
+
+    fn from_four(files: [(String, Result<String, Unreadable>); 4]) -> Result<Scenario, InputError> {
+        let mut sources = Sources::default();
+        let files = files.map(|(name, text)| match text {
+            Ok(text) => Ok(sources.add(&name, text)),
+            Err(cause) => Err(vec![Diagnostic::unreadable(&name, &cause)]),
+        });
+        Scenario::assemble(Arc::new(sources), 4, |sources| {
+            let mut expectations = Vec::new();
+            let versions = all_four(files.map(|file: Result<FileId, _>| {
+                let (body, marks) = parse_program(sources, file?)?;
+                // The merge comes last, and only its comment counts.
+                expectations = marks.expectations;
+                check(&[], body.headers, body.statements)
+            }))?;
+            Ok(Parts { versions, invariants: Vec::new(), expectations })
+        })
+    }
+
+    fn assemble(
+        sources: Arc<Sources>,
+        files: u32,
+        parse: impl FnOnce(&Sources) -> Result<Parts, Vec<Diagnostic>>,
+    ) -> Result<Scenario, InputError> {
+        let assembled = with_deep_stack(|| {
+            let Parts { versions, invariants, expectations } = parse(&sources)?;
+            let outputs = outputs::declared(&versions)?;
+            let (versions, sources) = (Arc::new(versions), sources.clone());
+            Ok(Scenario { versions, outputs, invariants, expectations, files, sources })
+        });
+        assembled.map_err(|errors| InputError::new(errors, sources))
+    }
+}
+
+/// The four values, or the errors of all that failed.
+pub(super) fn all_four<T>(
+    results: [Result<T, Vec<Diagnostic>>; 4],
+) -> Result<[T; 4], Vec<Diagnostic>> {
+    match results {
+        [Ok(base), Ok(a), Ok(b), Ok(merge)] => Ok([base, a, b, merge]),
+        results => Err(results.into_iter().filter_map(Result::err).flatten().collect()),
+    }
+}
