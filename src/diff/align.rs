@@ -148,8 +148,9 @@ impl Aligner<'_> {
     fn window(&mut self, old: &mut Stretch, new: &mut Stretch) {
         let (rows, columns) = (old.len().min(WINDOW), new.len().min(WINDOW));
         let (left, right) = (&self.old[old.start..][..rows], &self.new[new.start..][..columns]);
+        let is_last = rows == old.len() && columns == new.len();
         // Among identical statements, a replacement makes one hole where a shift makes two.
-        let replacement = u64::from(old.len().abs_diff(new.len()) < WINDOW);
+        let replacement = u64::from(is_last || old.len() == new.len());
         let diagonal = |i: usize, j: usize| likeness(&left[i], &right[j]).unwrap_or(replacement);
         let at = |i: usize, j: usize| i * (columns + 1) + j;
         let table = &mut self.table;
@@ -163,7 +164,6 @@ impl Aligner<'_> {
         }
 
         // The far half of a window is aligned without seeing what follows, so it is done again.
-        let is_last = rows == old.len() && columns == new.len();
         let settled = if is_last { WINDOW } else { WINDOW / 2 };
         let (mut i, mut j) = (0, 0);
         while i < rows.min(settled) && j < columns.min(settled) {

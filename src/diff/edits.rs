@@ -46,6 +46,12 @@ impl Edits {
         Ok(Some(Edits { shared, edits }))
     }
 
+    /// Puts a hole that every edit leaves empty before a shared program that has none.
+    pub(super) fn add_leading_hole(&mut self) {
+        self.shared.insert(0, hole());
+        self.edits.iter_mut().for_each(|edit| edit.push(Vec::new()));
+    }
+
     pub(crate) fn holes(&self) -> usize {
         self.edits.first().map_or(0, Vec::len)
     }

@@ -14,7 +14,7 @@ pub(crate) struct Node {
     /// Equal exactly when the statements are.
     pub(crate) id: u32,
     /// Equal exactly when the statements differ at most inside their blocks.
-    pub(super) header: u32,
+    pub(crate) header: u32,
     /// The number of statements, this one included.
     pub(crate) size: u32,
     /// A bit for the header of each statement inside, to estimate likeness in constant time.

@@ -1,5 +1,6 @@
 //! Four versions, loaded from four files, a directory or a `.merge` file.
 
+mod diff;
 mod expectation;
 mod load;
 mod outputs;
