@@ -117,10 +117,10 @@ impl<'a> Machine<'a> {
         let args = args.iter().map(|arg| self.eval(arg)).collect::<Result<Vec<_>, _>>()?;
         match self.definition(name) {
             Some(DefinitionKind::Fn { params, body, .. }) => {
-                self.with_locals(params, args, |machine| machine.eval(body))
+                self.with_locals(name, params, args, |machine| machine.eval(body))
             }
             Some(DefinitionKind::Proc { params, body, .. }) => {
-                self.with_locals(params, args, |machine| machine.procedure(name, body))
+                self.with_locals(name, params, args, |machine| machine.procedure(name, body))
             }
             Some(DefinitionKind::Const { .. }) | None => {
                 let value = self.input.call(name, &args);
@@ -134,14 +134,21 @@ impl<'a> Machine<'a> {
 
     fn with_locals(
         &mut self,
+        name: &Ident,
         params: &'a [Ident],
         args: Vec<Int>,
         body: impl FnOnce(&mut Self) -> Result<Int, End>,
     ) -> Result<Int, End> {
         self.step()?;
+        // No checked program recurses, but a mixture of two versions' definitions can.
+        if self.call_depth == self.program.definitions.len() {
+            return Err(End::OutOfFuel(name.span));
+        }
         let locals = params.iter().map(|param| &param.node).zip(args).collect();
         let callers = mem::replace(&mut self.locals, locals);
+        self.call_depth += 1;
         let result = body(self);
+        self.call_depth -= 1;
         self.locals = callers;
         result
     }

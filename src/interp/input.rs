@@ -30,6 +30,17 @@ pub(crate) enum Slot {
     Call(Name, Vec<Int>),
 }
 
+impl Slot {
+    /// The default of the table that this is an entry of.
+    pub(crate) fn table(&self) -> Option<Slot> {
+        match self {
+            Slot::Cell(name, _) => Some(Slot::ArrayDefault(name.clone())),
+            Slot::Call(name, args) => Some(Slot::FunctionDefault(name.clone(), args.len())),
+            Slot::Scalar(_) | Slot::ArrayDefault(_) | Slot::FunctionDefault(..) => None,
+        }
+    }
+}
+
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 struct Table<K> {
     default: Option<Int>,

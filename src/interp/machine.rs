@@ -20,6 +20,7 @@ pub(super) struct Machine<'a> {
     pub(super) locals: Vec<(&'a Name, Int)>,
     /// The `var`s of each procedure called so far.
     vars: FxHashMap<&'a Name, Vec<&'a Name>>,
+    pub(super) call_depth: usize,
     pub(super) steps: u64,
     fuel: u64,
     pub(super) deadline: Deadline,
@@ -56,6 +57,7 @@ impl<'a> Machine<'a> {
             constants: FxHashMap::default(),
             locals: Vec::new(),
             vars: FxHashMap::default(),
+            call_depth: 0,
             steps: 0,
             fuel,
             deadline,

@@ -2,11 +2,14 @@
 //!
 //! This is the reference against which every later stage is tested, so it shares no code with them.
 
+mod assignment;
 mod expr;
 mod input;
 mod machine;
 mod state;
 
+pub use assignment::InvalidInput;
+pub(crate) use assignment::{parse_name, parse_value};
 pub use input::Input;
 pub(crate) use input::Slot;
 pub(crate) use state::State;

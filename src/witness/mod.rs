@@ -1,1 +1,15 @@
-//! Replayed conflicts.
+//! Conflicts: inputs that were replayed on the four source programs, shrunk and traced to edits.
+//!
+//! Only a replay constructs a [`Conflict`], so every conflict reported is real.
+
+mod blame;
+mod conflict;
+mod effort;
+mod output;
+mod replay;
+mod shrink;
+
+pub(crate) use blame::Cause;
+pub use conflict::{Conflict, ConflictKind};
+pub(crate) use output::Output;
+pub(crate) use replay::{Replay, replay};

@@ -1,0 +1,64 @@
+//! A bound on the work of polishing a conflict.
+
+use std::ops::Range;
+
+use crate::budget::Deadline;
+use crate::interp::{self, End, Input, Run};
+use crate::syntax::ast::Program;
+
+/// Counted in interpreter steps rather than time, so that the result is the same on every machine.
+/// Long runs and large programs get fewer trials.
+pub(super) struct Effort {
+    left: u64,
+    pub(super) fuel: u64,
+    pub(super) deadline: Deadline,
+}
+
+impl Effort {
+    /// `steps` is the length of the run that the trials are variations of.
+    pub(super) fn new(steps: u64, deadline: Deadline) -> Effort {
+        Effort { left: 1_000_000, fuel: steps.saturating_mul(2).saturating_add(200), deadline }
+    }
+
+    pub(super) fn is_spent(&self) -> bool {
+        self.left == 0 || self.deadline.check().is_err()
+    }
+
+    pub(super) fn charge(&mut self, cost: u64) {
+        self.left = self.left.saturating_sub(cost);
+    }
+
+    /// The run, if it finishes.
+    pub(super) fn run(&mut self, program: &Program, input: &Input) -> Option<Run> {
+        let run = interp::execute(program, input, self.fuel, self.deadline);
+        self.charge(run.steps + 10);
+        (run.end == End::Finished).then_some(run)
+    }
+}
+
+/// Removes as many items as it can while `suffices` accepts the rest, in ever smaller chunks.
+pub(super) fn minimise<T: Clone>(
+    mut items: Vec<T>,
+    effort: &mut Effort,
+    mut suffices: impl FnMut(&[T], &mut Effort) -> bool,
+) -> Vec<T> {
+    let mut size = items.len();
+    while size > 0 {
+        let mut start = 0;
+        while start < items.len() && !effort.is_spent() {
+            let rest = without(&items, start..items.len().min(start + size));
+            effort.charge(rest.len() as u64);
+            if suffices(&rest, effort) {
+                items = rest;
+            } else {
+                start += size;
+            }
+        }
+        size = if size == 1 { 0 } else { size.div_ceil(2).min(items.len()) };
+    }
+    items
+}
+
+fn without<T: Clone>(items: &[T], range: Range<usize>) -> Vec<T> {
+    [&items[..range.start], &items[range.end..]].concat()
+}
