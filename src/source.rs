@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 
 use codespan_reporting::files::{Error, Files};
 
-pub(crate) use decode::{Unreadable, decode, read};
+pub(crate) use decode::{Unreadable, decode, read, read_bytes};
 
 /// A file of a [`Sources`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

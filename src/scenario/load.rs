@@ -8,7 +8,7 @@ use crate::budget::with_deep_stack;
 use crate::diagnostic::{Diagnostic, InputError};
 use crate::source::{self, FileId, Sources, Span, Unreadable};
 use crate::syntax::check::{Checked, check};
-use crate::syntax::parse::{is_program, parse_program, parse_scenario};
+use crate::syntax::parse::{parse_program, parse_scenario};
 use crate::syntax::single_source;
 use crate::syntax::wording::count;
 use crate::version::Version;
@@ -71,7 +71,7 @@ impl Scenario {
         let (sources, file) = single_source(name, text)?;
         Scenario::assemble(sources, 1, |sources| {
             let (mut parsed, marks) = parse_scenario(sources, file).map_err(|errors| {
-                if !is_program(sources, file) {
+                if parse_program(sources, file).is_err() {
                     return errors;
                 }
                 vec![

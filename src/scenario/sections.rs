@@ -1,17 +1,16 @@
 //! From the sections of a `.merge` file to four checked programs.
 
 use super::load::all_four;
-use crate::diagnostic::{Diagnostic, quote};
+use crate::diagnostic::{Diagnostic, MAX_ERRORS, quote};
 use crate::diff::apply_edit;
 use crate::source::{FileId, Sources, Span};
 use crate::syntax::ast::Stmt;
 use crate::syntax::check::{Checked, check};
 use crate::syntax::parse::misplaced_hole;
-use crate::syntax::parsed::{ScenarioFile, Section};
-use crate::syntax::wording::{closest, count};
+use crate::syntax::parsed::{SECTION_NAMES, ScenarioFile, Section};
+use crate::syntax::wording::count;
 use crate::version::Version;
 
-const NAMES: [&str; 5] = ["base", "a", "b", "merge", "shared"];
 const LAYOUT: &str =
     "a scenario has four sections: `base { ... } a { ... } b { ... } merge { ... }`";
 
@@ -30,7 +29,7 @@ pub(super) fn versions(
             .and_then(|body| body.statements.first().zip(body.statements.last()))
             .is_some_and(|(first, last)| first.span.to(last.span).contains(hole))
     });
-    let mut errors: Vec<_> = strays.into_iter().map(misplaced_hole).collect();
+    let mut errors: Vec<_> = strays.into_iter().take(MAX_ERRORS).map(misplaced_hole).collect();
     match &shared {
         Some(shared) if shared.blocks.len() != 1 => errors.push(not_one_block(shared)),
         Some(_) => {
@@ -81,33 +80,21 @@ fn by_name(
 
     let mut errors = Vec::new();
     let mut slots: [Option<Section>; 5] = Default::default();
-    let mut misspelt = Vec::new();
     for section in sections {
         let name = &section.name;
-        match NAMES.iter().position(|known| name.node == *known).map(|slot| &mut slots[slot]) {
-            Some(Some(first)) => errors.push(
+        let slot = SECTION_NAMES.iter().position(|known| name.node == *known);
+        match &mut slots[slot.expect("the parser refuses other names")] {
+            Some(_) if errors.len() == MAX_ERRORS => {}
+            Some(first) => errors.push(
                 Diagnostic::new(format!("the section {} appears twice", quote(name)))
                     .label(name.span, "rename or remove this one")
                     .label(first.name.span, "it first appears here"),
             ),
-            Some(slot) => *slot = Some(section),
-            None => {
-                let meant = closest(name, NAMES.into_iter());
-                let label = meant
-                    .map_or("rename it".to_owned(), |meant| format!("did you mean `{meant}`?"));
-                misspelt.extend(meant);
-                errors.push(
-                    Diagnostic::new(format!("unknown section {}", quote(name)))
-                        .label(name.span, label)
-                        .note(
-                            "the sections are `base`, `a`, `b`, `merge` and, with holes, `shared`",
-                        ),
-                );
-            }
+            slot => *slot = Some(section),
         }
     }
     for version in Version::ALL {
-        if slots[version.index()].is_none() && !misspelt.contains(&version.name()) {
+        if slots[version.index()].is_none() {
             errors.push(
                 Diagnostic::new(format!("the section `{version}` is missing"))
                     .label(end, format!("add `{version} {{ ... }}`"))

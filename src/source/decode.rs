@@ -15,8 +15,13 @@ pub(crate) enum Unreadable {
     Binary,
 }
 
-/// Reads and decodes a file, never taking more than the limit from a pipe or a device.
+/// Reads and decodes a file.
 pub(crate) fn read(path: &Path) -> Result<String, Unreadable> {
+    decode(&read_bytes(path)?)
+}
+
+/// Stops just past the limit, since a pipe or a device has no size. [`decode`] refuses that much.
+pub(crate) fn read_bytes(path: &Path) -> Result<Vec<u8>, Unreadable> {
     if path.is_dir() {
         return Err(Unreadable::Directory);
     }
@@ -27,7 +32,7 @@ pub(crate) fn read(path: &Path) -> Result<String, Unreadable> {
     }
     let mut bytes = Vec::with_capacity(size as usize + 1);
     file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(Unreadable::Io)?;
-    decode(&bytes)
+    Ok(bytes)
 }
 
 /// Decodes UTF-8, UTF-16 or Latin-1, drops a byte order mark, and ends every line in `\n`.

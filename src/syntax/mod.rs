@@ -3,14 +3,18 @@
 pub(crate) mod ast;
 mod build;
 pub(crate) mod check;
+mod format;
+mod mistakes;
 pub(crate) mod parse;
 pub(crate) mod parsed;
 mod parts;
 pub(crate) mod print;
 mod program;
+mod recover;
 mod stream;
 pub(crate) mod token;
 pub(crate) mod wording;
 
+pub use format::{format, format_file};
 pub use program::SourceProgram;
 pub(crate) use program::single_source;

@@ -3,6 +3,9 @@
 use super::ast::{DefinitionKind, Expr, Ident, Spanned, Stmt};
 use crate::source::Span;
 
+/// The four versions in their order, and then the shared program.
+pub(crate) const SECTION_NAMES: [&str; 5] = ["base", "a", "b", "merge", "shared"];
+
 pub(crate) enum Parsed {
     Program(Body),
     Scenario(ScenarioFile),

@@ -1,6 +1,7 @@
 //! The tokens as the parser gets them, with enough context kept to explain an error and resume.
 
 use super::build::too_deep;
+use super::parsed::SECTION_NAMES;
 use super::token::{Lexeme, Lexemes, Token};
 use crate::budget::MAX_NESTING;
 use crate::diagnostic::Diagnostic;
@@ -25,9 +26,10 @@ pub(super) struct Open {
 pub(super) struct Stream<'a> {
     pub(super) text: &'a str,
     pub(super) start: Token,
-    pub(super) lexemes: Lexemes<'a>,
+    file: FileId,
+    lexemes: Lexemes<'a>,
     /// Tokens to give before any more of the text, last first.
-    pub(super) queued: Vec<Lexeme>,
+    queued: Vec<Lexeme>,
     /// The token that the parser is looking at. `None` at the end.
     pub(super) current: Option<Lexeme>,
     pub(super) previous: Option<Lexeme>,
@@ -48,6 +50,7 @@ impl<'a> Stream<'a> {
         Stream {
             text,
             start,
+            file,
             lexemes: Lexemes::new(file, text),
             queued: Vec::new(),
             current: None,
@@ -60,6 +63,21 @@ impl<'a> Stream<'a> {
         }
     }
 
+    /// A fresh stream that gives `queued`, last first, and then what this one has not read.
+    pub(super) fn restarted(self, queued: Vec<Lexeme>) -> Stream<'a> {
+        Stream { lexemes: self.lexemes, queued, ..Stream::new(self.file, self.text, self.start) }
+    }
+
+    /// The token after `current`.
+    pub(super) fn peek(&self) -> Option<Token> {
+        self.lexemes.clone().map(|lexeme| lexeme.token).find(|token| !token.is_comment())
+    }
+
+    pub(super) fn end_of_previous(&self) -> Span {
+        let end = self.previous.map_or(0, |previous| previous.span.end);
+        Span { file: self.file, start: end, end }
+    }
+
     pub(super) fn in_for_header(&self) -> bool {
         self.open.last().is_some_and(|open| {
             open.bracket.token == Token::OpenParen && open.after == Some(Token::For)
@@ -69,9 +87,15 @@ impl<'a> Stream<'a> {
     fn in_invariant(&self) -> bool {
         let outside_sections =
             self.open.first().is_none_or(|open| open.bracket.token != Token::OpenBrace);
-        let first = self.statement.first().map(|first| first.token);
+        // Bare section names end in no punctuation, so they count as part of the statement.
+        let is_keyword = |lexeme: &Lexeme| lexeme.token == Token::Invariant;
+        let first = self
+            .statement
+            .iter()
+            .take(SECTION_NAMES.len() + 1)
+            .find(|each| each.token != Token::Name);
         match self.start {
-            Token::StartScenario => outside_sections && first == Some(Token::Invariant),
+            Token::StartScenario => outside_sections && first.is_some_and(is_keyword),
             start => start == Token::StartInvariant,
         }
     }
