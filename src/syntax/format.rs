@@ -170,15 +170,7 @@ impl Layout {
     }
 
     fn after_operand(&self) -> bool {
-        use Token::*;
-        let ends_operand = |token: Token| {
-            token.is_name()
-                || matches!(
-                    token,
-                    QualifiedName | Integer | Text | True | False | CloseParen | CloseBracket
-                )
-        };
-        self.role != Role::InvariantKeyword && self.previous.is_some_and(ends_operand)
+        self.role != Role::InvariantKeyword && self.previous.is_some_and(Token::ends_operand)
     }
 
     fn needs_space(&self, token: Token) -> bool {

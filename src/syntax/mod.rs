@@ -12,6 +12,8 @@ pub(crate) mod print;
 mod program;
 mod recover;
 mod stream;
+#[cfg(test)]
+mod tests;
 pub(crate) mod token;
 pub(crate) mod wording;
 

@@ -91,6 +91,15 @@ impl Token {
         matches!(self, Name | Const | Fn | Proc | Var | Do | Invariant)
     }
 
+    pub(crate) fn ends_operand(self) -> bool {
+        use Token::*;
+        self.is_name()
+            || matches!(
+                self,
+                QualifiedName | Integer | Text | True | False | CloseParen | CloseBracket
+            )
+    }
+
     pub(crate) fn is_comment(self) -> bool {
         matches!(self, Token::LineComment | Token::BlockComment)
     }

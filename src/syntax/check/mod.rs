@@ -66,7 +66,9 @@ pub(crate) fn check(
     let mut found = uses::collect(&program);
     errors.append(&mut found.errors);
     match order::callees_first(&found.references) {
-        Ok(order) if errors.is_empty() => errors.extend(inlining::check(&program, &order).err()),
+        Ok(order) if errors.is_empty() => {
+            inlining::check(&program, &order).map_err(|error| vec![error])?
+        }
         Ok(_) => {}
         Err(cycle) => errors.push(errors::recursion(&cycle)),
     }

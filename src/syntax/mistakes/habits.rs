@@ -150,7 +150,7 @@ pub(super) fn misplaced_operator(scene: &Scene) -> Option<Mistake> {
             span,
             "write `:=` to assign",
         ),
-        Token::Lt | Token::Le | Token::Gt | Token::Ge | Token::Eq | Token::Ne if after_operand => {
+        found if compares(found) && follows_a_comparison(scene) => {
             Mistake::new("comparisons cannot be chained", span, "this follows another comparison")
                 .note("write `a < b && b < c`, or add parentheses")
         }
@@ -182,6 +182,14 @@ pub(super) fn misplaced_operator(scene: &Scene) -> Option<Mistake> {
         }
         _ => return None,
     })
+}
+
+fn compares(token: Token) -> bool {
+    matches!(token, Token::Lt | Token::Le | Token::Gt | Token::Ge | Token::Eq | Token::Ne)
+}
+
+fn follows_a_comparison(scene: &Scene) -> bool {
+    scene.follows_an_operand() && scene.stream.statement.iter().any(|each| compares(each.token))
 }
 
 fn second_index(scene: &Scene) -> Mistake {

@@ -97,6 +97,10 @@ impl Scene<'_, '_> {
         self.previous().is_some_and(|previous| previous.token == token)
     }
 
+    fn follows_an_operand(&self) -> bool {
+        self.previous().is_some_and(|previous| previous.token.ends_operand())
+    }
+
     fn starts_a_line(&self) -> bool {
         self.text(Span { end: self.span.start, ..self.stream.end_of_previous() }).contains('\n')
     }

@@ -122,7 +122,7 @@ pub(super) fn unbalanced(scene: &Scene) -> Option<Mistake> {
                 .possible_echo()
         }
         Some(Token::CloseParen | Token::CloseBracket)
-            if matches!(closer, None | Some("}")) && scene.expects("+") =>
+            if matches!(closer, None | Some("}")) && scene.follows_an_operand() =>
         {
             Mistake::new(
                 format!("unmatched {}", scene.found()),

@@ -1,0 +1,4 @@
+//! The integration tests. They are one binary, because linking is slow.
+
+mod diagnostics;
+mod input;
