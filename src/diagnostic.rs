@@ -77,7 +77,7 @@ impl Diagnostic {
                 "model only the part of the program that the edits can affect",
             ),
             Unreadable::Binary => (
-                "it is a binary file, not text".into(),
+                "it is a binary file, with a NUL byte or broken UTF-16".into(),
                 "check the path, or save the program as plain text in UTF-8",
             ),
         };

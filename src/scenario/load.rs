@@ -38,7 +38,7 @@ impl Scenario {
         )
     }
 
-    /// Reads one `.merge` file, one scenario directory, or the four files of base, A, B and the merge.
+    /// Reads one `.merge` file, one scenario directory, or four files: base, A, B and the merge.
     pub fn load(paths: &[impl AsRef<Path>]) -> Result<Scenario, InputError> {
         let read = |path: &Path| (path.to_string_lossy().into_owned(), source::read(path));
         match paths {

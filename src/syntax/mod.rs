@@ -7,7 +7,7 @@ mod format;
 mod mistakes;
 pub(crate) mod parse;
 pub(crate) mod parsed;
-mod parts;
+pub(crate) mod parts;
 pub(crate) mod print;
 mod program;
 mod recover;

@@ -1,21 +1,21 @@
 //! The immediate parts of a node, for walks that treat most nodes alike.
 
-use super::ast::{Assign, Block, Expr, ExprKind, Place, StmtKind};
+use super::ast::{Assign, Block, Expr, ExprKind, Place, Stmt, StmtKind};
+
+/// The blocks directly inside a statement, in the order written.
+pub(crate) fn blocks(statement: &Stmt) -> impl Iterator<Item = &Block> {
+    let (first, second) = match &statement.node {
+        StmtKind::If { then, otherwise, .. } => (Some(then), otherwise.as_ref()),
+        StmtKind::Block(body)
+        | StmtKind::While { body, .. }
+        | StmtKind::DoWhile { body, .. }
+        | StmtKind::For { body, .. } => (Some(body), None),
+        _ => (None, None),
+    };
+    first.into_iter().chain(second)
+}
 
 impl StmtKind {
-    /// The blocks directly inside this statement, in the order written.
-    pub(super) fn inner_blocks(&self) -> impl Iterator<Item = &Block> {
-        let (first, second) = match self {
-            StmtKind::If { then, otherwise, .. } => (Some(then), otherwise.as_ref()),
-            StmtKind::Block(body)
-            | StmtKind::While { body, .. }
-            | StmtKind::DoWhile { body, .. }
-            | StmtKind::For { body, .. } => (Some(body), None),
-            _ => (None, None),
-        };
-        first.into_iter().chain(second)
-    }
-
     /// Visits the expressions of this statement that are outside its blocks.
     pub(super) fn each_own_expr<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
         match self {

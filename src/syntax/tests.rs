@@ -108,8 +108,8 @@ proptest! {
         if name == "p.imp" {
             prop_assert!(parse(&formatted).ast() == parse(&text).ast());
         } else {
-            let [before, after] = [text, formatted].map(|text| Scenario::parse(name, text).unwrap());
-            prop_assert!(Version::ALL.iter().all(|&each| before.program(each) == after.program(each)));
+            let [old, new] = [text, formatted].map(|text| Scenario::parse(name, text).unwrap());
+            prop_assert!(Version::ALL.iter().all(|&each| old.program(each) == new.program(each)));
         }
     }
 
@@ -149,7 +149,8 @@ fn operators_bind_as_documented() {
 #[test]
 fn the_canonical_layout() {
     let commented = "\n\n// first\n\n\n/* second */ x=1;// third\n\nif(x){// fourth\n\n\
-                     y:=x+// fifth\nf(/* sixth */1);\n// seventh\n\n}// eighth\nelse{/* ninth */}\n// last";
+                     y:=x+// fifth\nf(/* sixth */1);\n// seventh\n\n\
+                     }// eighth\nelse{/* ninth */}\n// last";
     let text =
         format("s.merge", WITH_HOLES).unwrap() + "----\n" + &format("p.imp", commented).unwrap();
     let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/snapshots/syntax");

@@ -54,7 +54,9 @@ fn foreign_characters() {
             "x := p.size;",
             "x := 'a';",
             "# note",
-            "x := 1;\u{1b}[2J",
+            "x := 1;\u{7}",
+            "\u{1b}[32mx := 1;\u{1b}[0m",
+            "```c\nx := 1;\n```",
         ],
     );
 }

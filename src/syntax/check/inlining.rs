@@ -8,6 +8,7 @@ use crate::diagnostic::Diagnostic;
 use crate::source::Span;
 use crate::syntax::ast::{DefinitionKind, Expr, ExprKind, Name, Program, Stmt, StmtKind};
 use crate::syntax::build::too_deep;
+use crate::syntax::parts::blocks;
 
 /// `order` has each definition after those that it uses.
 pub(super) fn check(program: &Program, order: &[&Name]) -> Result<(), Diagnostic> {
@@ -69,7 +70,7 @@ impl<'a> Meter<'a> {
             statement.each_own_expr(&mut |expr| {
                 self.expr(expr, depth);
             });
-            for block in statement.inner_blocks() {
+            for block in blocks(statement) {
                 // The parser saw a shared program and its edits apart, so their sum is new.
                 if depth == MAX_NESTING {
                     self.error.get_or_insert_with(|| too_deep(block.span));

@@ -11,6 +11,7 @@ use crate::syntax::ast::{
     Assign, DefinitionKind, Expr, ExprKind, Ident, Kind, Name, Place, Program, Spanned, Stmt,
     StmtKind,
 };
+use crate::syntax::parts::blocks;
 
 #[derive(Default)]
 pub(super) struct Found {
@@ -102,7 +103,7 @@ impl<'a> Walk<'a> {
             {
                 self.report(|| errors::defined_twice(name, param));
             }
-            statement.inner_blocks().for_each(|block| self.declare_vars(block, body));
+            blocks(statement).for_each(|block| self.declare_vars(block, body));
         }
     }
 
@@ -138,7 +139,7 @@ impl<'a> Walk<'a> {
             statement.node,
             StmtKind::While { .. } | StmtKind::DoWhile { .. } | StmtKind::For { .. }
         );
-        statement.inner_blocks().for_each(|block| self.statements(block));
+        blocks(statement).for_each(|block| self.statements(block));
         self.in_loop = was_in_loop;
     }
 

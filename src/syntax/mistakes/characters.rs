@@ -114,6 +114,7 @@ fn plain_spelling(symbol: char) -> Option<String> {
 fn stray(scene: &Scene, character: char) -> Mistake {
     let code = format!("U+{:04X}", u32::from(character));
     let shown = match character {
+        '`' => "a backquote".to_owned(),
         '!'..='~' => format!("`{character}`"),
         _ if character.is_control() => format!("the control character {code}"),
         _ => format!("`{character}` ({code})"),
@@ -123,9 +124,15 @@ fn stray(scene: &Scene, character: char) -> Mistake {
     if let Some(plain) = plain_spelling(character) {
         return mistake(&format!("write `{plain}`"));
     }
-    let digit_follows = scene.stream.text[scene.span.end as usize..]
-        .starts_with(|next: char| next.is_ascii_digit());
+    let rest = &scene.stream.text[scene.span.end as usize..];
+    let digit_follows = rest.starts_with(|next: char| next.is_ascii_digit());
     match character {
+        '`' if rest.starts_with("``") => {
+            mistake("remove this Markdown fence").resume(Resume::Never)
+        }
+        '\u{1b}' if rest.starts_with('[') => mistake("this starts a terminal colour code")
+            .note("save the text again with colours turned off")
+            .resume(Resume::Never),
         '&' => mistake("write `&&` for \"and\"").note(NO_BITS),
         '|' => mistake("write `||` for \"or\"").note(NO_BITS),
         '^' | '~' => mistake("remove it").note(NO_BITS),

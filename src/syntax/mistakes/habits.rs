@@ -50,7 +50,7 @@ pub(super) fn declaration(scene: &Scene) -> Option<Mistake> {
 
 fn is_type(word: &str) -> bool {
     const TYPES: &str = "int long short char bool boolean float double unsigned signed size_t void \
-                         auto let val final static String string Integer def function func procedure";
+                         auto let val final static String string def function func procedure";
     TYPES.split(' ').any(|known| known == word)
 }
 

@@ -77,10 +77,8 @@ pub(super) fn missing_brackets(scene: &Scene) -> Option<Mistake> {
 pub(super) fn missing_semicolon(scene: &Scene) -> Option<Mistake> {
     use Token::*;
     let ends_here = match scene.found {
-        None
-        | Some(CloseBrace | Hole | If | While | For | Skip | Break | Continue | Return | Assume) => {
-            true
-        }
+        None | Some(CloseBrace | Hole) => true,
+        Some(If | While | For | Skip | Break | Continue | Return | Assume) => true,
         Some(token) if token.is_name() || token == Observe => {
             scene.starts_a_line() || matches!(scene.stream.peek(), Some(Becomes | Equals))
         }
