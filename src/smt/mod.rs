@@ -1,1 +1,11 @@
-//! SMT-LIB and solvers.
+//! Terms as SMT-LIB queries, and the solver's answers as models.
+
+mod encode;
+mod horn;
+mod model;
+mod session;
+
+pub(crate) use encode::Arithmetic;
+pub(crate) use horn::Clause;
+pub(crate) use model::Model;
+pub(crate) use session::{Answer, Halt, Session};
