@@ -1,0 +1,149 @@
+//! What has been proved of each output, and the only source of a [`Proof`].
+
+use rustc_hash::FxHashMap;
+
+use super::checker::Lemma;
+use crate::budget::{Deadline, OutOfTime};
+use crate::ir::{Lowered, Output, Slot, Sort};
+use crate::logic::{Executor, Summarise, Symbol, Term, Terms, Unbound};
+use crate::version::Version;
+
+/// Evidence that outputs are conflict-free on every input. Only the checker can make one.
+#[derive(Clone, Debug)]
+pub struct Proof(());
+
+/// How many terms case splitting may visit for one output, and for all.
+const CASE_EFFORT: (usize, usize) = (40_000, 400_000);
+
+/// Each way to be conflict-free is two equalities.
+const WAYS: [[(Version, Version); 2]; 3] = {
+    use Version::{A, B, Base, Merge};
+    [[(Base, A), (B, Merge)], [(Base, B), (A, Merge)], [(A, B), (A, Merge)]]
+};
+
+#[derive(Clone, Copy)]
+struct Entry {
+    /// Versions with the same label agree on the output.
+    labels: [usize; 4],
+    conflict_free: bool,
+}
+
+impl Entry {
+    fn agree(&self, (left, right): (Version, Version)) -> bool {
+        self.labels[left.index()] == self.labels[right.index()]
+    }
+
+    fn unite(&mut self, left: Version, right: Version) {
+        let (from, to) = (self.labels[left.index()], self.labels[right.index()]);
+        self.labels = self.labels.map(|label| if label == from { to } else { label });
+    }
+
+    fn is_proved(&self) -> bool {
+        self.conflict_free || WAYS.iter().any(|way| way.iter().all(|&pair| self.agree(pair)))
+    }
+}
+
+pub(crate) struct Ledger {
+    entries: FxHashMap<Slot, Entry>,
+    /// Each output's final value in the four versions, with every loop summarised.
+    values: FxHashMap<Slot, [Term; 4]>,
+}
+
+impl Ledger {
+    /// Nothing proved yet.
+    pub(crate) fn blank(lowered: &Lowered) -> Ledger {
+        let entry = Entry { labels: [0, 1, 2, 3], conflict_free: false };
+        let entries = lowered.outputs.iter().map(|output| (output.slot, entry)).collect();
+        Ledger { entries, values: FxHashMap::default() }
+    }
+
+    /// Records the versions whose outputs rewrite to the very same term.
+    pub(crate) fn rewrite(
+        &mut self,
+        terms: &mut Terms,
+        lowered: &Lowered,
+        deadline: Deadline,
+    ) -> Result<(), OutOfTime> {
+        let mut values = vec![[Term::FALSE; 4]; lowered.outputs.len()];
+        for version in Version::ALL {
+            let mut executor = Executor::new(terms, &lowered.names, Unbound::Input, deadline);
+            executor.run(&lowered.versions[version.index()], &mut Summarise)?;
+            for (output, values) in lowered.outputs.iter().zip(&mut values) {
+                values[version.index()] = executor.value(output.slot.of(version));
+            }
+        }
+        for (output, values) in lowered.outputs.iter().zip(values) {
+            let labels =
+                values.map(|value| values.iter().position(|&other| other == value).unwrap_or(0));
+            self.entries.insert(output.slot, Entry { labels, conflict_free: false });
+            self.values.insert(output.slot, values);
+        }
+        Ok(())
+    }
+
+    /// Goes on from [`Ledger::rewrite`], splitting on conditions and on the observed index.
+    pub(crate) fn split_cases(
+        &mut self,
+        terms: &mut Terms,
+        outputs: &[Output],
+        deadline: Deadline,
+    ) -> Result<(), OutOfTime> {
+        let index = terms.symbol(Symbol::Observed, Sort::Int);
+        let mut total = CASE_EFFORT.1;
+        for output in outputs {
+            deadline.check()?;
+            let (Some(values), Some(entry)) =
+                (self.values.get(&output.slot), self.entries.get_mut(&output.slot))
+            else {
+                continue;
+            };
+            if !entry.is_proved() && total > 0 {
+                let cells = values.map(|value| terms.cell(value, index));
+                let goal = terms.conflict_free(cells);
+                let mut effort = CASE_EFFORT.0;
+                entry.conflict_free = terms.holds_by_cases(goal, &mut effort);
+                total = total.saturating_sub(CASE_EFFORT.0 - effort);
+            }
+        }
+        Ok(())
+    }
+
+    pub(crate) fn record(&mut self, lemma: &Lemma) {
+        for slot in lemma.outputs() {
+            match (self.entries.get_mut(slot), lemma.versions()) {
+                (Some(entry), &[left, right]) => entry.unite(left, right),
+                (Some(entry), all) if all == Version::ALL => entry.conflict_free = true,
+                _ => {}
+            }
+        }
+    }
+
+    pub(crate) fn is_proved(&self, output: &Output) -> bool {
+        self.entries[&output.slot].is_proved()
+    }
+
+    pub(crate) fn agree(&self, output: &Output, pair: (Version, Version)) -> bool {
+        self.entries[&output.slot].agree(pair)
+    }
+
+    /// The fewest equalities that would complete the output's proof, among those that `plausible` admits.
+    pub(crate) fn missing_equalities(
+        &self,
+        output: &Output,
+        plausible: impl Fn((Version, Version)) -> bool,
+    ) -> Option<Vec<(Version, Version)>> {
+        let ways = WAYS.iter().filter(|way| way.iter().all(|&pair| plausible(pair)));
+        let missing =
+            ways.map(|way| way.iter().copied().filter(|&pair| !self.agree(output, pair)).collect());
+        missing.min_by_key(Vec::len)
+    }
+
+    pub(crate) fn values(&self, output: &Output) -> Option<[Term; 4]> {
+        self.values.get(&output.slot).copied()
+    }
+
+    /// A proof of these outputs, if each has been proved.
+    pub(crate) fn proof<'a>(&self, mut outputs: impl Iterator<Item = &'a Output>) -> Option<Proof> {
+        outputs.all(|output| self.is_proved(output)).then_some(Proof(()))
+    }
+}

@@ -1,0 +1,176 @@
+//! Inputs to try: small ones, those made of the programs' constants, and those that make loops long.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use crate::int::Int;
+use crate::interp::Input;
+use crate::ir::{Expr, Lowered, Operator, Start, Stmt, each_statement};
+use crate::syntax::ast::Name;
+
+/// Narrow ranges make values collide, and wide ones tell them apart.
+const RANGES: [(i64, i64); 8] =
+    [(0, 3), (-2, 5), (0, 1), (0, 9), (-1, 2), (-9, 14), (1, 6), (0, 2)];
+/// Scalars have ranges of their own, so that a long loop can run over cells that are alike.
+const SCALAR_RANGES: [(i64, i64); 5] = [(0, 4), (-2, 7), (1, 12), (-1, 2), (-6, 18)];
+const MAX_NAMES: usize = 64;
+const MAX_CONSTANTS: usize = 48;
+
+pub(crate) struct Inputs {
+    scalars: Vec<Name>,
+    arrays: Vec<Name>,
+    /// The input scalars that loop conditions compare by size.
+    limits: Vec<Name>,
+    /// The rarest first.
+    constants: Vec<Int>,
+}
+
+fn pool((low, high): (i64, i64)) -> Vec<Int> {
+    (low..=high).map(Int::from).collect()
+}
+
+impl Inputs {
+    pub(crate) fn new(lowered: &Lowered) -> Inputs {
+        let (mut limits, mut counts) =
+            (BTreeSet::new(), rustc_hash::FxHashMap::<Int, usize>::default());
+        for code in &lowered.versions {
+            each_statement(code, &mut |stmt| {
+                for expr in stmt.expressions() {
+                    let whole =
+                        fold(expr, &mut |value| *counts.entry(value.abs()).or_default() += 1);
+                    whole
+                        .into_iter()
+                        .for_each(|value| *counts.entry(value.abs()).or_default() += 1);
+                }
+                if let Stmt::Loop(repeat) = stmt {
+                    compared(&repeat.cond, false, &mut |var| _ = limits.insert(var.slot()));
+                }
+            });
+        }
+        let mut constants: Vec<(usize, Int)> = counts
+            .into_iter()
+            .filter(|(value, _)| *value > Int::ONE)
+            .map(|(value, count)| (count, value))
+            .collect();
+        constants.sort_unstable();
+        let starts = || lowered.names.slots().map(|(_, start)| start);
+        let scalar =
+            |start: &Start| if let Start::Scalar(name) = start { Some(name.clone()) } else { None };
+        let array =
+            |start: &Start| if let Start::Array(name) = start { Some(name.clone()) } else { None };
+        Inputs {
+            scalars: starts().filter_map(scalar).take(MAX_NAMES).collect(),
+            arrays: starts().filter_map(array).take(MAX_NAMES).collect(),
+            limits: limits
+                .into_iter()
+                .filter_map(|slot| scalar(lowered.names.start(slot)))
+                .take(MAX_NAMES)
+                .collect(),
+            constants: constants.into_iter().map(|(_, value)| value).take(MAX_CONSTANTS).collect(),
+        }
+    }
+
+    /// Small values, and for every third seed the programs' constants and their neighbours too.
+    pub(crate) fn small(&self, seed: u64) -> Input {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut cells = pool(RANGES[seed as usize % RANGES.len()]);
+        let mut scalars = pool(SCALAR_RANGES[seed as usize % SCALAR_RANGES.len()]);
+        if seed % 3 == 2 {
+            let near: Vec<Int> = (0..6).filter_map(|_| self.near_constant(&mut random)).collect();
+            cells.extend(near.iter().cloned());
+            scalars.extend(near);
+        }
+        let mut input = Input::random(seed, Arc::from(cells));
+        for name in &self.scalars {
+            input.set_scalar(name.clone(), scalars[random.usize(..scalars.len())].clone());
+        }
+        input
+    }
+
+    fn near_constant(&self, random: &mut fastrand::Rng) -> Option<Int> {
+        let constant = random.choice(&self.constants)?;
+        Some(match random.u8(..8) {
+            0 => -constant,
+            1 => constant - &Int::ONE,
+            2 | 3 => constant + &Int::ONE,
+            _ => constant.clone(),
+        })
+    }
+
+    /// Lengths that the constants suggest, and some in any case.
+    pub(crate) fn lengths(&self) -> Vec<i64> {
+        let constants = self
+            .constants
+            .iter()
+            .filter_map(Int::to_i64)
+            .filter(|value| (12..=100_000).contains(value));
+        let mut lengths: Vec<i64> =
+            constants.take(8).map(|value| value + 2).chain([35, 135]).collect();
+        lengths.sort_unstable();
+        lengths.dedup();
+        lengths
+    }
+
+    /// An input on which loops make about `length` trips, over cells that are often all alike.
+    pub(crate) fn long(&self, length: i64, seed: u64) -> Input {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut input = self.small(seed);
+        for name in &self.limits {
+            // Of several limits, some are where loops start.
+            let value = if seed == 0 || random.u8(..3) > 0 { length } else { random.i64(0..=1) };
+            input.set_scalar(name.clone(), value.into());
+        }
+        if let Some(name) = random.choice(&self.scalars).filter(|_| seed % 4 == 3) {
+            input.set_scalar(name.clone(), length.into());
+        }
+        for name in self.arrays.iter().filter(|_| seed % 3 != 2) {
+            let near = self.near_constant(&mut random).filter(|_| seed > 3 && random.bool());
+            input.set_array_default(
+                name.clone(),
+                near.unwrap_or_else(|| Int::from(if seed == 0 { 1 } else { random.i64(-1..=2) })),
+            );
+            // A sentinel ends a scan that has no limit.
+            input.set_cell(name.clone(), length.into(), Int::ZERO);
+        }
+        input
+    }
+
+    pub(crate) fn limits(&self) -> &[Name] {
+        &self.limits
+    }
+}
+
+/// The expression's value if it is constant. Otherwise reports its largest constant parts.
+fn fold(expr: &Expr, report: &mut impl FnMut(Int)) -> Option<Int> {
+    match expr {
+        Expr::Int(value) => Some(value.clone()),
+        Expr::Apply(operator, operands) => {
+            let values: smallvec::SmallVec<[Option<Int>; 3]> =
+                operands.iter().map(|operand| fold(operand, report)).collect();
+            match (operator, &values[..]) {
+                (Operator::Add, [Some(x), Some(y)]) => return Some(x + y),
+                (Operator::Sub, [Some(x), Some(y)]) => return Some(x - y),
+                (Operator::Mul, [Some(x), Some(y)]) if x.bits() + y.bits() < 256 => {
+                    return Some(x * y);
+                }
+                _ => values.into_iter().flatten().for_each(report),
+            }
+            None
+        }
+        Expr::Bool(_) | Expr::Var(_) => None,
+    }
+}
+
+fn compared(expr: &Expr, in_comparison: bool, report: &mut impl FnMut(crate::ir::Var)) {
+    match expr {
+        Expr::Var(var) if in_comparison => report(*var),
+        Expr::Apply(operator, operands)
+            if !matches!(operator, Operator::Select | Operator::Call(_)) =>
+        {
+            let inside =
+                in_comparison || matches!(operator, Operator::Less | Operator::LessOrEqual);
+            operands.iter().for_each(|operand| compared(operand, inside, report));
+        }
+        _ => {}
+    }
+}

@@ -1,0 +1,172 @@
+//! Bounded unrolling: the runs that make few trips, or as many as a concrete run did, as terms.
+//!
+//! Nothing is sliced or summarised, so a model is a real input.
+
+use rustc_hash::FxHashMap;
+
+use crate::budget::{Deadline, OutOfTime};
+use crate::int::Int;
+use crate::interp::Input;
+use crate::ir::{Loop, LoopId, Lowered, Machine, Observer, Output, Slot, Start};
+use crate::logic::{Executor, LoopRule, Op, Symbol, Term, Terms, Unbound};
+use crate::syntax::ast::Name;
+use crate::version::Version;
+
+/// Trips through loop bodies that one version may take, beyond a few for each loop.
+const MAX_TRIPS: usize = 1_500;
+const GUIDE_FUEL: u64 = 60_000;
+
+/// Which runs to cover.
+#[derive(Default)]
+pub(crate) struct Bounds {
+    /// The most trips that a loop may make where its condition is not constant.
+    trips: usize,
+    /// Further trips for particular loops.
+    longer: FxHashMap<LoopId, usize>,
+    /// Inputs that are held at one value.
+    pinned: Vec<(Slot, Int)>,
+}
+
+impl Observer for Bounds {
+    fn at_head(&mut self, repeat: &Loop, trips: usize, _: &Machine<'_>) {
+        let longest = self.longer.entry(repeat.id).or_default();
+        *longest = trips.max(*longest);
+    }
+}
+
+impl Bounds {
+    pub(crate) fn up_to(trips: usize) -> Bounds {
+        Bounds { trips, ..Bounds::default() }
+    }
+
+    /// The runs whose loops are as long as on `input`, which also gives the values of `limits`.
+    /// All else is left to the solver. `None` if no loop is long there.
+    pub(crate) fn along(
+        lowered: &Lowered,
+        input: &Input,
+        limits: &[Name],
+        deadline: Deadline,
+    ) -> Option<Bounds> {
+        let mut bounds = Bounds::up_to(2);
+        for code in &lowered.versions {
+            let outcome =
+                Machine::new(&lowered.names, input, GUIDE_FUEL, deadline).run(code, &mut bounds);
+            if outcome == Err(crate::ir::Stop::Exhausted) {
+                return None;
+            }
+        }
+        // A version that left a loop early on this run may not on another.
+        let longest = bounds.longer.values().copied().max().filter(|&longest| longest > 8)?;
+        bounds.longer.values_mut().for_each(|trips| *trips = longest);
+        let slot = |name: &Name| {
+            Some((lowered.names.find(&Start::Scalar(name.clone()))?, input.scalar(name)))
+        };
+        bounds.pinned = limits.iter().filter_map(slot).collect();
+        Some(bounds)
+    }
+}
+
+/// The four versions, within some bounds.
+pub(crate) struct Unrolled {
+    /// That the run is within the bounds.
+    pub(crate) within: Term,
+    /// For each version, that each `assume` holds if it is reached.
+    pub(crate) assumed: [Vec<Term>; 4],
+    /// That some output is in conflict.
+    pub(crate) conflict: Term,
+    /// Whether any run was left out.
+    pub(crate) partial: bool,
+}
+
+impl Unrolled {
+    /// That these versions finish.
+    pub(crate) fn finishing(&self, terms: &mut Terms, versions: &[Version]) -> Term {
+        let assumed = versions.iter().flat_map(|version| &self.assumed[version.index()]);
+        terms.and(&assumed.copied().chain([self.within]).collect::<Vec<_>>())
+    }
+}
+
+pub(crate) fn unroll(
+    terms: &mut Terms,
+    lowered: &Lowered,
+    outputs: &[Output],
+    bounds: &Bounds,
+    deadline: Deadline,
+) -> Result<Unrolled, OutOfTime> {
+    let mut executor = Executor::new(terms, &lowered.names, Unbound::Input, deadline);
+    let mut within = Vec::new();
+    for (slot, value) in &bounds.pinned {
+        let (input, value) =
+            (executor.value(slot.of(Version::Base)), executor.terms.int(value.clone()));
+        within.push(executor.terms.equal(input, value));
+        Version::ALL.into_iter().for_each(|version| executor.assign(slot.of(version), value));
+    }
+    let mut assumed: [Vec<Term>; 4] = Default::default();
+    for (code, assumed) in lowered.versions.iter().zip(&mut assumed) {
+        let mut loops = 0;
+        crate::ir::each_statement(code, &mut |stmt| {
+            loops += usize::from(matches!(stmt, crate::ir::Stmt::Loop(_)))
+        });
+        executor.run(
+            code,
+            &mut Unroller { bounds, trips_left: MAX_TRIPS + 3 * loops, cuts: &mut within, assumed },
+        )?;
+    }
+    let index = executor.terms.symbol(Symbol::Observed, crate::ir::Sort::Int);
+    let mut goals = Vec::new();
+    for output in outputs {
+        deadline.check()?;
+        let values = Version::ALL.map(|version| executor.value(output.slot.of(version)));
+        let cells = values.map(|value| executor.terms.cell(value, index));
+        goals.push(executor.terms.conflict_free(cells));
+    }
+    let goal = terms.and(&goals);
+    Ok(Unrolled {
+        partial: !within.is_empty(),
+        within: terms.and(&within),
+        assumed,
+        conflict: terms.not(goal),
+    })
+}
+
+struct Unroller<'a> {
+    bounds: &'a Bounds,
+    trips_left: usize,
+    cuts: &'a mut Vec<Term>,
+    assumed: &'a mut Vec<Term>,
+}
+
+impl LoopRule for Unroller<'_> {
+    /// Each trip is nested in the one before, so that a counter stays a constant.
+    fn repeat(&mut self, executor: &mut Executor<'_>, repeat: &Loop) -> Result<(), OutOfTime> {
+        let limit = self.bounds.trips + self.bounds.longer.get(&repeat.id).copied().unwrap_or(0);
+        let mut open = Vec::new();
+        loop {
+            executor.deadline.check()?;
+            let cond = executor.evaluate(&repeat.cond);
+            if cond == Term::FALSE {
+                break;
+            }
+            let constant = matches!(executor.terms.op(cond), Op::Bool(_));
+            if self.trips_left == 0 || (!constant && open.len() >= limit) {
+                let goes_on = executor.terms.and(&[executor.path, cond]);
+                self.cuts.push(executor.terms.not(goes_on));
+                break;
+            }
+            self.trips_left -= 1;
+            if !constant {
+                open.push((cond, executor.enter(cond)));
+            }
+            executor.run(&repeat.body, self)?;
+        }
+        for (cond, mark) in open.into_iter().rev() {
+            let changes = executor.rewind(mark);
+            executor.join(cond, &changes, &Vec::new());
+        }
+        Ok(())
+    }
+
+    fn assume(&mut self, executor: &mut Executor<'_>, cond: Term) {
+        self.assumed.push(executor.terms.implies(executor.path, cond));
+    }
+}

@@ -1,0 +1,155 @@
+//! The warnings about runs that do not finish, of which the property says nothing.
+
+use super::job::Job;
+use super::{Warning, WarningKind};
+use crate::interp::{self, End, Input};
+use crate::ir::{Stmt, each_statement};
+use crate::logic::Term;
+use crate::refute::{Bounds, Inputs, unroll};
+use crate::smt::{Answer, Arithmetic, Halt};
+use crate::version::Version;
+
+const FUEL: u64 = 2_000;
+/// The merge gets this many times the steps of the slowest other version, and then some.
+const AMPLE: (u64, u64) = (200, 400_000);
+const LONG_FUEL: u64 = 3_000_000;
+const EFFORT: u64 = 1_000;
+
+pub(super) fn check(job: &mut Job<'_>, warnings: &mut Vec<Warning>) -> Result<(), Halt> {
+    let (mut loops, mut assumes) = (false, [false; 4]);
+    for (code, assumes) in job.lowered.versions.iter().zip(&mut assumes) {
+        each_statement(code, &mut |stmt| {
+            loops |= matches!(stmt, Stmt::Loop(_));
+            *assumes |= matches!(stmt, Stmt::Assume(_));
+        });
+    }
+    if !loops && assumes == [false; 4] {
+        return Ok(());
+    }
+    // A conflict is reported at once, with only what was seen on the way.
+    let result = if job.conflicts.is_empty() {
+        explore(job, assumes[Version::Merge.index()])
+    } else {
+        Ok(())
+    };
+    let proved = job.ledger.proof(job.lowered.outputs.iter()).is_some();
+    if !job.all_finished && (proved || result.is_ok()) {
+        let message =
+            "no input was found on which all four versions finish, so the verdict may say nothing";
+        warnings.push(Warning {
+            kind: WarningKind::Vacuous,
+            message: message.to_owned(),
+            place: None,
+            input: None,
+        });
+    }
+    if let Some((input, end)) = job.merge_stopped.take() {
+        let (how, place) = match end {
+            End::AssumeFailed(span) => {
+                ("fails an `assume`", Some((span, "this is false in the merge".to_owned())))
+            }
+            End::OutOfFuel(span) => {
+                ("runs on and on", Some((span, "the merge was still in this loop".to_owned())))
+            }
+            _ => ("does not", None),
+        };
+        let message = format!(
+            "on some input base, a and b finish but the merge {how}, and the verdict does not cover that input"
+        );
+        let mut reads = Input::default();
+        for version in Version::ALL {
+            interp::execute_logging(
+                job.scenario.program(version),
+                &input,
+                FUEL + 4 * job.length,
+                job.deadline,
+                &mut reads,
+            );
+        }
+        warnings.push(Warning {
+            kind: WarningKind::MergeDoesNotFinish,
+            message,
+            place,
+            input: Some(reads),
+        });
+    }
+    result
+}
+
+fn explore(job: &mut Job<'_>, merge_assumes: bool) -> Result<(), Halt> {
+    job.announce("checking that the versions finish");
+    let inputs = Inputs::new(job.lowered);
+    let mut steps = 0;
+    for seed in 0..200 {
+        let enough = if job.all_finished {
+            seed >= 20 || steps > 12_000
+        } else {
+            steps > 200_000 + 8 * job.length
+        };
+        if enough {
+            break;
+        }
+        steps += observe(job, &inputs.small(seed), FUEL)?;
+    }
+    job.session.effort = Some(EFFORT);
+    if merge_assumes && job.merge_stopped.is_none() {
+        solve_for(job, 3, true)?;
+    }
+    for attempt in 0..4 {
+        match attempt {
+            _ if job.all_finished => break,
+            0 => _ = observe(job, &inputs.small(0), LONG_FUEL)?,
+            1 => _ = observe(job, &inputs.long(135, 0), LONG_FUEL / 10)?,
+            _ => solve_for(job, if attempt == 2 { 2 } else { 40 }, false)?,
+        }
+    }
+    Ok(())
+}
+
+/// Runs the versions only to see how they end, and gives the steps taken.
+fn observe(job: &mut Job<'_>, input: &Input, fuel: u64) -> Result<u64, Halt> {
+    job.deadline.check()?;
+    let run =
+        |version, fuel| interp::execute(job.scenario.program(version), input, fuel, job.deadline);
+    let fuel = fuel + 4 * job.length;
+    let (mut steps, mut slowest) = (0, 0);
+    for version in [Version::Base, Version::A, Version::B] {
+        let other = run(version, fuel);
+        (steps, slowest) = (steps + other.steps, slowest.max(other.steps));
+        if other.end != End::Finished {
+            return Ok(steps);
+        }
+    }
+    let merge = run(
+        Version::Merge,
+        if job.merge_stopped.is_some() { fuel } else { AMPLE.0 * slowest + AMPLE.1 },
+    );
+    match merge.end {
+        End::Finished => job.all_finished = true,
+        End::AssumeFailed(_) | End::OutOfFuel(_) => {
+            _ = job.merge_stopped.get_or_insert_with(|| (input.clone(), merge.end))
+        }
+        End::ValueTooLarge | End::OutOfTime => {}
+    }
+    Ok(steps + merge.steps)
+}
+
+/// Asks for an input on which all finish, or on which only the merge fails an `assume`.
+fn solve_for(job: &mut Job<'_>, trips: usize, merge_fails: bool) -> Result<(), Halt> {
+    let unrolled = unroll(&mut job.terms, job.lowered, &[], &Bounds::up_to(trips), job.deadline)?;
+    let others = unrolled.finishing(&mut job.terms, &Version::ALL[..3]);
+    // What another version assumes too cannot fail in the merge alone, and needs no solver.
+    let theirs: rustc_hash::FxHashSet<&Term> = unrolled.assumed[..3].iter().flatten().collect();
+    let own: Vec<Term> =
+        unrolled.assumed[3].iter().filter(|fact| !theirs.contains(fact)).copied().collect();
+    let own = job.terms.and(&own);
+    let own = if merge_fails { job.terms.not(own) } else { own };
+    let formula = job.terms.and(&[others, own]);
+    if let Answer::Sat(model) =
+        job.session.satisfy(&job.terms, &job.lowered.names, formula, Arithmetic::Exact)?
+        && let Some(input) = model.input(&job.terms, &job.lowered.names)
+    {
+        observe(job, &input, LONG_FUEL / 10)?;
+    }
+    Ok(())
+}

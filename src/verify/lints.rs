@@ -1,0 +1,128 @@
+//! The warnings that need no run: signs that the scenario does not say what its author meant.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::job::Job;
+use super::{Warning, WarningKind};
+use crate::analysis::{Keep, slice};
+use crate::ir::{Block, Start, Stmt, each_statement};
+use crate::syntax::ast::{Kind, Name};
+use crate::version::Version;
+
+/// The most names that are compared with all the others.
+const MAX_SUSPECTS: usize = 50;
+
+pub(super) fn check(job: &Job<'_>) -> Vec<Warning> {
+    let mut assigned = fixedbitset::FixedBitSet::with_capacity(job.lowered.names.var_count());
+    for code in &job.lowered.versions {
+        each_statement(code, &mut |stmt| {
+            assigned.extend(stmt.target().map(|var| var.slot().index()))
+        });
+    }
+    let mut warnings = Vec::new();
+    if job.lowered.outputs.iter().any(|output| assigned.contains(output.slot.index())) {
+        warnings.extend(
+            [Version::A, Version::B].into_iter().filter_map(|variant| inert_edit(job, variant)),
+        );
+    } else {
+        let message = "no version writes an output, so any merge is conflict-free: assign to `out`, or `observe` a name";
+        warnings.push(Warning {
+            kind: WarningKind::NoOutputs,
+            message: message.to_owned(),
+            place: None,
+            input: None,
+        });
+    }
+    let written = job.lowered.names.slots().filter(|(slot, _)| assigned.contains(slot.index()));
+    let written = written.filter_map(|(_, start)| match start {
+        Start::Scalar(name) | Start::Array(name) | Start::Cell(name, _) => Some(name),
+        Start::Zero { .. } => None,
+    });
+    warnings.extend(suspect_names(job, &written.collect()));
+    warnings
+}
+
+/// The variant's code differs from base's, and the part that reaches an output does not.
+fn inert_edit(job: &Job<'_>, variant: Version) -> Option<Warning> {
+    let lowered = job.lowered;
+    let changed = |output| {
+        job.ledger.values(output).is_some_and(|values| values[0] != values[variant.index()])
+    };
+    let code = |version: Version| &lowered.versions[version.index()];
+    if lowered.outputs.iter().any(changed) || Stmt::same_block(code(Version::Base), code(variant)) {
+        return None;
+    }
+    let reaching = |version: Version| -> Option<Block> {
+        let wanted = lowered.outputs.iter().map(|output| output.slot.of(version));
+        let whole: Block = code(version).iter().map(|stmt| stmt.renamed(&|var| var)).collect();
+        Some(slice(&whole, &lowered.names, wanted, Keep::Assumes, job.deadline).ok()?.code)
+    };
+    if !Stmt::same_block(&reaching(Version::Base)?, &reaching(variant)?) {
+        return None;
+    }
+    let mut holes = job.edits.edits[0].iter().zip(&job.edits.edits[variant.index()]);
+    let edited =
+        holes.find(|(base, own)| base != own).and_then(|(base, own)| own.first().or(base.first()));
+    Some(Warning {
+        kind: WarningKind::EditReachesNoOutput,
+        message: format!(
+            "the edit of {variant} cannot affect any output: is an `observe` missing?"
+        ),
+        place: edited
+            .map(|stmt| (stmt.span, format!("no output depends on what {variant} changes here"))),
+        input: None,
+    })
+}
+
+fn suspect_names(job: &Job<'_>, written: &BTreeSet<&Name>) -> Vec<Warning> {
+    let mut uses: BTreeMap<&Name, Vec<(Version, Kind)>> = BTreeMap::new();
+    for version in Version::ALL {
+        for (name, kind) in job.scenario.kinds(version) {
+            uses.entry(name).or_default().push((version, *kind));
+        }
+    }
+    let warning = |version, name, message, label: &str| Warning {
+        kind: WarningKind::SuspectName,
+        message,
+        place: job.scenario.first_use(version, name).map(|span| (span, label.to_owned())),
+        input: None,
+    };
+    let mut warnings = Vec::new();
+    let lone = uses.iter().filter(|(name, uses)| uses.len() == 1 && !written.contains(*name));
+    for (name, own) in lone.take(MAX_SUSPECTS) {
+        let (version, kind) = own[0];
+        let similar = |(other, theirs): &(&&Name, &Vec<(Version, Kind)>)| {
+            theirs.iter().any(|used| used.1 == kind) && look_alike(name, other)
+        };
+        if let Some((other, _)) = uses.iter().find(similar) {
+            let message = format!(
+                "only {version} reads `{name}`, and nothing writes it: did you mean `{other}`?"
+            );
+            warnings.push(warning(version, name, message, "this is an input of its own"));
+        }
+    }
+    for (name, uses) in &uses {
+        let mut arities = uses.iter().filter_map(|&(version, kind)| {
+            if let Kind::Function(arity) = kind { Some((version, arity)) } else { None }
+        });
+        if let Some((first, arity)) = arities.next()
+            && let Some((version, other)) = arities.find(|used| used.1 != arity)
+        {
+            let message = format!(
+                "`{name}` has arity {arity} in {first} and {other} in {version}, so they are unrelated functions"
+            );
+            warnings.push(warning(version, name, message, "the number of arguments differs here"));
+        }
+    }
+    warnings
+}
+
+/// One slip of the hand apart. Short names and numbered ones are near each other by design.
+fn look_alike(name: &str, other: &str) -> bool {
+    let letters = |name: &str| name.replace(|c: char| c.is_ascii_digit(), "");
+    name != other
+        && name.len().abs_diff(other.len()) <= 2
+        && name.len().max(other.len()) >= 4
+        && letters(name) != letters(other)
+        && strsim::osa_distance(&name.to_lowercase(), &other.to_lowercase()) <= 1 + name.len() / 12
+}

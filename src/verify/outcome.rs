@@ -1,0 +1,191 @@
+//! What verification found.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use crate::interp::Input;
+use crate::prove::Proof;
+use crate::solver::SolverError;
+use crate::source::Span;
+use crate::witness::Conflict;
+
+/// The verdict on a scenario, and all that goes with it.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    pub(crate) verdict: Verdict,
+    /// A verdict for each output name, under [`Options::all_outputs`](super::Options).
+    pub(crate) outputs: Vec<(String, Verdict)>,
+    pub(crate) warnings: Vec<Warning>,
+    /// Absent when time ran out during the diff.
+    pub(crate) syntactically_conflict_free: Option<bool>,
+    /// The user's invariants that were tried and dropped.
+    pub(crate) dropped_hints: Vec<DroppedHint>,
+    /// The proof sketch, under [`Options::explain`](super::Options).
+    pub(crate) explanation: Vec<Step>,
+    pub(crate) stats: Stats,
+}
+
+impl Outcome {
+    /// The verdict on the scenario as a whole.
+    pub fn verdict(&self) -> &Verdict {
+        &self.verdict
+    }
+
+    /// The verdict on each output name. Empty unless all outputs were asked for.
+    pub fn outputs(&self) -> impl Iterator<Item = (&str, &Verdict)> {
+        self.outputs.iter().map(|(name, verdict)| (name.as_str(), verdict))
+    }
+
+    /// Reasons to doubt that the verdict means what it seems to.
+    pub fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    /// What the work cost.
+    pub fn stats(&self) -> &Stats {
+        &self.stats
+    }
+}
+
+/// The three answers, each with its evidence.
+#[derive(Clone, Debug)]
+pub enum Verdict {
+    /// The merge is semantically conflict-free.
+    Verified(Proof),
+    /// The merge is wrong on an input, which has been replayed.
+    Conflict(Conflict),
+    /// Neither a proof nor a conflict was found.
+    Unknown(Unknown),
+}
+
+impl Verdict {
+    /// `verified`, `conflict` or `unknown`.
+    pub fn name(&self) -> &'static str {
+        match self {
+            Verdict::Verified(_) => "verified",
+            Verdict::Conflict(_) => "conflict",
+            Verdict::Unknown(_) => "unknown",
+        }
+    }
+}
+
+/// Why there is no verdict. Displays as the reason.
+#[derive(Clone, Debug)]
+pub struct Unknown {
+    /// One sentence, which names the output and what stopped its proof.
+    pub(crate) reason: String,
+    /// The loops that stopped the proof, each with a label.
+    pub(crate) places: Vec<(Span, String)>,
+    /// What to try next.
+    pub(crate) advice: Vec<String>,
+}
+
+impl fmt::Display for Unknown {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.reason)
+    }
+}
+
+/// A reason to doubt that a verdict means what it seems to. Displays as its message.
+#[derive(Clone, Debug)]
+pub struct Warning {
+    pub(crate) kind: WarningKind,
+    pub(crate) message: String,
+    /// The place, with a label for it.
+    pub(crate) place: Option<(Span, String)>,
+    /// An input that shows the problem.
+    pub(crate) input: Option<Input>,
+}
+
+impl Warning {
+    /// Which warning this is.
+    pub fn kind(&self) -> WarningKind {
+        self.kind
+    }
+}
+
+impl fmt::Display for Warning {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+/// The kinds of [`Warning`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum WarningKind {
+    /// No input was found on which all four versions finish.
+    Vacuous,
+    /// On some input only the merge does not finish.
+    MergeDoesNotFinish,
+    /// No version writes an output.
+    NoOutputs,
+    /// A variant's edit cannot affect any output.
+    EditReachesNoOutput,
+    /// A name looks misspelt, or a function's arity differs between versions.
+    SuspectName,
+}
+
+impl WarningKind {
+    /// The name in the JSON report.
+    pub fn name(self) -> &'static str {
+        match self {
+            WarningKind::Vacuous => "vacuous",
+            WarningKind::MergeDoesNotFinish => "merge-does-not-finish",
+            WarningKind::NoOutputs => "no-outputs",
+            WarningKind::EditReachesNoOutput => "edit-reaches-no-output",
+            WarningKind::SuspectName => "suspect-name",
+        }
+    }
+}
+
+/// A user's invariant that no proof could use.
+#[derive(Clone, Debug)]
+pub(crate) struct DroppedHint {
+    pub(crate) text: String,
+    /// Completes "dropped because ...".
+    pub(crate) why: String,
+}
+
+/// A line of the proof sketch, with the lines indented under it.
+#[derive(Clone, Debug)]
+pub(crate) struct Step {
+    pub(crate) text: String,
+    pub(crate) details: Vec<Step>,
+}
+
+/// What a verification cost.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Stats {
+    /// The holes in the four-way diff.
+    pub holes: usize,
+    /// The queries put to a solver.
+    pub solver_queries: usize,
+    /// Their total size as SMT-LIB.
+    pub query_bytes: usize,
+    /// Wall-clock time.
+    pub elapsed: Duration,
+}
+
+/// Verification could not be carried out.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Error {
+    /// A goal needed the solver, which is missing or broken.
+    Solver(SolverError),
+    /// A query could not be written to the directory that was given for them.
+    EmitSmt(PathBuf, std::io::Error),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Error::Solver(error) => error.fmt(f),
+            Error::EmitSmt(path, error) => write!(f, "cannot write {}: {error}", path.display()),
+        }
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,95 @@
+//! Sample runs, which show what is worth trying to prove and how the loops relate.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::job::Job;
+use crate::budget::OutOfTime;
+use crate::int::Int;
+use crate::interp::Input;
+use crate::ir::{Loop, LoopId, Machine, Observer, Output, Slot, Stop, Value};
+use crate::refute::Inputs;
+use crate::version::Version;
+
+const WANTED: usize = 90;
+const TRIES: u64 = 900;
+/// Steps for one run, and for all, beyond a few for each statement.
+const FUEL: (u64, u64) = (6_000, 600_000);
+
+/// What one loop did in one run.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Trips {
+    pub(super) total: usize,
+    pub(super) entries: usize,
+    pub(super) longest: usize,
+}
+
+#[derive(Default)]
+pub(super) struct TripCounts(FxHashMap<LoopId, Trips>);
+
+impl TripCounts {
+    pub(super) fn of(&self, id: LoopId) -> Trips {
+        self.0.get(&id).copied().unwrap_or_default()
+    }
+}
+
+impl Observer for TripCounts {
+    fn at_head(&mut self, repeat: &Loop, trips: usize, _: &Machine<'_>) {
+        let counts = self.0.entry(repeat.id).or_default();
+        counts.entries += usize::from(trips == 0);
+        counts.total += usize::from(trips > 0);
+        counts.longest = counts.longest.max(trips);
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Samples {
+    /// Inputs on which no version fails an `assume`.
+    pub(super) inputs: Vec<Input>,
+    /// For each input on which all finish.
+    pub(super) trips: Vec<TripCounts>,
+    differing: FxHashSet<(Slot, Version, Version)>,
+}
+
+impl Samples {
+    pub(super) fn collect(job: &Job<'_>, inputs: &Inputs) -> Result<Samples, OutOfTime> {
+        let (mut samples, open) = (Samples::default(), job.open_outputs());
+        let (fuel, mut total) = (FUEL.0 + 20 * job.length, FUEL.1 + 60 * job.length);
+        for seed in 0..TRIES {
+            job.deadline.check()?;
+            if samples.inputs.len() >= WANTED || total == 0 {
+                break;
+            }
+            let (input, mut trips) = (inputs.small(seed), TripCounts::default());
+            let mut machine = Machine::new(&job.lowered.names, &input, fuel, job.deadline);
+            let outcome =
+                job.lowered.versions.iter().try_for_each(|code| machine.run(code, &mut trips));
+            total = total.saturating_sub(fuel - machine.fuel);
+            if outcome.is_ok() {
+                open.iter().for_each(|output| samples.compare(output.slot, &machine));
+                samples.trips.push(trips);
+            }
+            if outcome != Err(Stop::AssumeFailed) {
+                samples.inputs.push(input);
+            }
+        }
+        Ok(samples)
+    }
+
+    fn compare(&mut self, slot: Slot, machine: &Machine<'_>) {
+        let values = Version::ALL.map(|version| machine.value(slot.of(version)));
+        let written = values.iter().filter_map(Value::cells).flat_map(|cells| cells.written.keys());
+        for index in written.chain([&Int::ZERO]) {
+            let cells = values.each_ref().map(|value| value.at(index, machine.input));
+            for (at, left) in Version::ALL.into_iter().enumerate() {
+                let others =
+                    Version::ALL[at + 1..].iter().filter(|right| cells[at] != cells[right.index()]);
+                self.differing.extend(others.map(|&right| (slot, left, right)));
+            }
+        }
+    }
+
+    /// Whether two versions, the earlier first, gave the same output on every sample.
+    pub(super) fn agree(&self, output: &Output, (left, right): (Version, Version)) -> bool {
+        !self.differing.contains(&(output.slot, left, right))
+    }
+}

@@ -1,0 +1,135 @@
+//! Says what stopped a proof, and what to try.
+
+use super::job::Job;
+use super::{Options, Outcome, Stats, Strategy, Unknown, Verdict};
+use crate::ir::Output;
+use crate::product::Combined;
+use crate::scenario::Scenario;
+use crate::source::Span;
+use crate::version::Version;
+
+const MAX_NAMED: usize = 4;
+
+/// How an attempt at a proof ended.
+#[derive(Clone, Debug)]
+pub(super) struct Obstacle {
+    /// The first loops that needed an invariant.
+    loops: Vec<(Version, Span)>,
+    ending: Ending,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Ending {
+    Interrupted,
+    ModelDidNotReplay,
+    /// The solver gave up on the query with this number.
+    Unanswered(usize),
+}
+
+impl Obstacle {
+    pub(super) fn of(product: &Combined) -> Obstacle {
+        let parts = product.loops().iter().flat_map(|fused| &fused.parts);
+        Obstacle {
+            loops: parts.map(|part| (part.version, part.span)).take(2 * MAX_NAMED).collect(),
+            ending: Ending::Interrupted,
+        }
+    }
+
+    pub(super) fn failed(self, unanswered: Option<usize>) -> Obstacle {
+        Obstacle {
+            ending: unanswered.map_or(Ending::ModelDidNotReplay, Ending::Unanswered),
+            ..self
+        }
+    }
+}
+
+fn time_limit(options: &Options) -> String {
+    format!("the time limit of {} s was reached", options.timeout.as_secs_f64())
+}
+
+const MORE_TIME: &str = "allow more time with `--timeout`";
+
+pub(super) fn explain<'a>(job: &Job<'_>, unproved: impl Iterator<Item = &'a Output>) -> Unknown {
+    let unproved: Vec<&Output> = unproved.collect();
+    let mut named: Vec<String> = unproved
+        .iter()
+        .take(MAX_NAMED)
+        .map(|output| format!("`{}`", job.lowered.names.spell(output.slot, "")))
+        .collect();
+    if unproved.len() > MAX_NAMED {
+        named.push(format!("{} more", unproved.len() - MAX_NAMED));
+    }
+    let obstacle = unproved.iter().find_map(|output| job.obstacles.get(&output.slot));
+    let loops = obstacle.map_or(&[][..], |obstacle| &obstacle.loops);
+    let place = loops.first().map(|&(version, span)| {
+        format!("the loop at line {} of {version}", job.scenario.sources().line_column(span).0)
+    });
+    let cause = match (obstacle.map(|obstacle| obstacle.ending), place) {
+        (Some(Ending::Unanswered(query)), _) => {
+            Some(format!("the solver gave no answer to query {query}"))
+        }
+        (Some(Ending::ModelDidNotReplay), Some(place)) => {
+            Some(format!("no invariant that was found for {place} is strong enough"))
+        }
+        (Some(Ending::ModelDidNotReplay), None) => {
+            Some("the solver's counterexample shows no conflict when it is run".to_owned())
+        }
+        (_, place) => {
+            place.map(|place| format!("the search for an invariant of {place} had not ended"))
+        }
+    };
+    let causes: Vec<String> =
+        job.out_of_time.then(|| time_limit(job.options)).into_iter().chain(cause).collect();
+    let mut advice = Vec::new();
+    if job.options.strategy != Strategy::Auto {
+        advice.push(
+            "use `--strategy auto`, which refines the proof and searches for conflicts".to_owned(),
+        );
+    }
+    if !loops.is_empty() {
+        advice.push("state what the loop maintains with `--invariant`, as in `--invariant 'i@merge == i@base + 1'`".to_owned());
+    }
+    if let Some(Ending::Unanswered(_)) = obstacle.map(|obstacle| obstacle.ending) {
+        advice.push("save the queries with `--emit-smt DIR`, or try another `--solver`".to_owned());
+    }
+    if job.out_of_time {
+        advice.push(MORE_TIME.to_owned());
+    }
+    let mut places: Vec<(Span, String)> = Vec::new();
+    for &(version, span) in loops {
+        if places.iter().all(|place| place.0 != span) {
+            let shared = loops.iter().any(|other| other.1 == span && other.0 != version);
+            let whose =
+                if shared { "this loop".to_owned() } else { format!("this loop of {version}") };
+            places.push((span, format!("{whose} needs an invariant")));
+        }
+    }
+    Unknown {
+        reason: format!("could not decide {}: {}", named.join(", "), causes.join(", and ")),
+        places,
+        advice,
+    }
+}
+
+/// The outcome when time runs out before the versions have been compared and lowered.
+pub(super) fn before_starting(scenario: &Scenario, options: &Options) -> Outcome {
+    let reason = format!(
+        "could not decide any output: {} while the versions were being compared",
+        time_limit(options)
+    );
+    let verdict = Verdict::Unknown(Unknown {
+        reason,
+        places: Vec::new(),
+        advice: vec![MORE_TIME.to_owned()],
+    });
+    let names = scenario.outputs().iter().filter(|_| options.all_outputs);
+    Outcome {
+        outputs: names.map(|(name, _)| (name.to_string(), verdict.clone())).collect(),
+        verdict,
+        warnings: Vec::new(),
+        syntactically_conflict_free: None,
+        dropped_hints: Vec::new(),
+        explanation: Vec::new(),
+        stats: Stats::default(),
+    }
+}
