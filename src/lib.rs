@@ -26,4 +26,7 @@ mod version;
 pub mod witness;
 
 pub use int::{Int, ParseIntError};
+#[cfg(feature = "bench")]
+#[doc(hidden)]
+pub use smt::plain::plain_query;
 pub use version::Version;

@@ -3,6 +3,8 @@
 mod encode;
 mod horn;
 mod model;
+#[cfg(feature = "bench")]
+pub(crate) mod plain;
 mod session;
 
 pub(crate) use encode::Arithmetic;
