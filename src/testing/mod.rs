@@ -1,3 +1,6 @@
 //! Generated programs, and the property tests of the trusted stages.
 
 pub(crate) mod generate;
+
+mod differential;
+mod oracle;

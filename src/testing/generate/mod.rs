@@ -9,7 +9,7 @@ use fastrand::Rng;
 use proptest::prelude::{Strategy, any};
 
 use self::random::Generator;
-use self::tree::{Program, Site, Stmt};
+use self::tree::{Site, Stmt};
 
 /// The scalar that rare conditions test. No generated program assigns it.
 pub(crate) const RARE_NAME: &str = "k";
