@@ -1,1 +1,60 @@
-//! Verdicts as text or JSON.
+//! Verdicts and runs, rendered for people or as JSON.
+
+mod conflict;
+mod human;
+mod json;
+mod json_input;
+mod runs;
+mod style;
+mod values;
+
+use std::fmt;
+
+pub use json_input::input_from_json;
+pub use runs::Runs;
+
+use crate::budget::with_deep_stack;
+use crate::scenario::Scenario;
+use crate::verify::Outcome;
+
+/// The `schema` of every JSON report. Fields may be added without changing it.
+pub const SCHEMA: u32 = 1;
+
+/// An outcome, ready to print. Displays as the report for people, without colour, which is the
+/// same on every run.
+#[derive(Clone, Debug)]
+pub struct Report<'a> {
+    scenario: &'a Scenario,
+    outcome: &'a Outcome,
+    run_arguments: Option<Vec<String>>,
+}
+
+impl<'a> Report<'a> {
+    /// The report on `outcome`, which must have come from verifying `scenario`.
+    pub fn new(scenario: &'a Scenario, outcome: &'a Outcome) -> Report<'a> {
+        Report { scenario, outcome, run_arguments: None }
+    }
+
+    /// Shows the `mergeproof run` command that reproduces a conflict. The arguments are those that
+    /// load the scenario, unquoted.
+    #[must_use]
+    pub fn with_run_arguments(self, arguments: Vec<String>) -> Report<'a> {
+        Report { run_arguments: Some(arguments), ..self }
+    }
+
+    /// The report for people, with or without terminal colours.
+    pub fn human(&self, colour: bool) -> String {
+        with_deep_stack(|| human::render(self, colour))
+    }
+
+    /// One JSON object, and a newline.
+    pub fn json(&self) -> String {
+        format!("{:#}\n", json::report(self.scenario.sources(), self.outcome))
+    }
+}
+
+impl fmt::Display for Report<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.human(false))
+    }
+}

@@ -1,0 +1,61 @@
+//! The command line: a file for each command, over the library's public API.
+
+mod completions;
+mod diff;
+mod discover;
+mod options;
+mod output;
+mod product;
+mod rows;
+mod run;
+mod status;
+mod supervise;
+mod test;
+mod verify;
+mod write;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+const AFTER_HELP: &str = "\
+A scenario is a .merge file, a directory with base.imp, a.imp, b.imp and merge.imp, or four paths.
+
+Exit status: 0 verified, 1 conflict, 2 bad usage or input, 3 unknown, 4 solver missing or broken.";
+
+#[derive(Parser)]
+#[command(name = "mergeproof", version, about, after_help = AFTER_HELP)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Prove a merge conflict-free, or show an input on which it is not
+    Verify(verify::Args),
+    /// Verify every scenario under the paths against its `// expect:` comment
+    Test(test::Args),
+    /// Print the n-way diff, as a shared program and an edit for each version
+    Diff(diff::Args),
+    /// Print the product program that the verifier reasons about
+    Product(product::Args),
+    /// Interpret one program, or the four of a scenario side by side
+    Run(run::Args),
+    /// Print a completion script for a shell
+    Completions(completions::Args),
+}
+
+pub fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Verify(args) => verify::run(args),
+        Command::Test(args) => test::run(args),
+        Command::Diff(args) => diff::run(args),
+        Command::Product(args) => product::run(args),
+        Command::Run(args) => run::run(args),
+        Command::Completions(args) => completions::run(args),
+    };
+    let status = result.unwrap_or_else(|failure| failure.report(output::Format::Human));
+    supervise::finish();
+    output::with_write_errors(status).into()
+}

@@ -1,0 +1,184 @@
+//! What stands behind the library's polled deadline: a hard stop, signals, and a progress line.
+
+use std::io::{self, IsTerminal};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
+use std::time::{Duration, Instant};
+use std::{fmt, process, thread};
+
+use indicatif::ProgressBar;
+use mergeproof::report::SCHEMA;
+use mergeproof::solver;
+use mergeproof::verify::{Options, Progress};
+use serde_json::{Value, json};
+
+/// How long past the limit the library has to notice it, and to say what it was doing.
+const GRACE: Duration = Duration::from_millis(250);
+/// Work that ends sooner than this shows no progress.
+const QUIET: Duration = Duration::from_millis(300);
+const TICK: Duration = Duration::from_millis(80);
+/// Enough that the library need not map a stack of its own at each call. It is only reserved.
+const STACK_BYTES: usize = 256 << 20;
+
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// The time limit of one piece of work, counted from before its files are read.
+pub struct Clock {
+    options: Options,
+    start: Instant,
+}
+
+impl Clock {
+    /// The options, with the time that is left as their limit.
+    pub fn options(&self) -> Options {
+        let mut options = self.options.clone();
+        options.timeout = options.timeout.saturating_sub(self.start.elapsed());
+        options
+    }
+}
+
+/// Work that gave no result, so that its verdict is unknown. Displays as the reason.
+pub struct Stopped {
+    reason: String,
+    elapsed: Duration,
+}
+
+impl Stopped {
+    pub fn json(&self) -> Value {
+        let milliseconds = self.elapsed.as_millis() as u64;
+        json!({
+            "schema": SCHEMA,
+            "verdict": "unknown",
+            "warnings": [],
+            "reason": self.reason,
+            "stats": { "holes": 0, "solver_queries": 0, "milliseconds": milliseconds },
+        })
+    }
+}
+
+impl fmt::Display for Stopped {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.reason)
+    }
+}
+
+/// Runs `work` on a thread of its own, and abandons it if it overruns the time limit. With
+/// `show_progress`, slow work shows its current step on a terminal.
+pub fn within<T: Send + 'static>(
+    options: &Options,
+    show_progress: bool,
+    work: impl FnOnce(&Clock) -> T + Send + 'static,
+) -> Result<T, Stopped> {
+    let (start, limit) = (Instant::now(), options.timeout);
+    let step = Arc::new(Mutex::new(String::from("reading the files")));
+    let mut clock = Clock { options: options.clone(), start };
+    let current = Arc::clone(&step);
+    clock.options.progress = Some(Progress::new(move |text| text.clone_into(&mut lock(&current))));
+
+    handle_signals();
+    let stopped = |reason| Stopped { reason, elapsed: start.elapsed() };
+    let (sender, receiver) = mpsc::channel();
+    let builder = thread::Builder::new().stack_size(STACK_BYTES);
+    if let Err(error) = builder.spawn(move || drop(sender.send(work(&clock)))) {
+        return Err(stopped(format!("cannot start a thread: {error}")));
+    }
+
+    let mut line = ProgressLine::new(show_progress);
+    let current_step = || lock(&step).clone();
+    loop {
+        let left = limit.saturating_add(GRACE).saturating_sub(start.elapsed());
+        match receiver.recv_timeout(left.min(TICK)) {
+            Ok(result) => return Ok(result),
+            Err(RecvTimeoutError::Timeout) if !left.is_zero() => line.show(&current_step()),
+            Err(RecvTimeoutError::Timeout) => {
+                let (seconds, step) = (limit.as_secs_f64(), current_step());
+                return Err(stopped(format!("the time limit of {seconds} s ran out while {step}")));
+            }
+            Err(RecvTimeoutError::Disconnected) => {
+                return Err(stopped("mergeproof failed internally, which is a bug".to_owned()));
+            }
+        }
+    }
+}
+
+/// Shows `message` on a terminal while slow work runs.
+pub fn announce<T>(message: &'static str, work: impl FnOnce() -> T) -> T {
+    let spinner = ProgressBar::new_spinner().with_message(message);
+    spinner.enable_steady_tick(TICK);
+    let result = work();
+    spinner.finish_and_clear();
+    result
+}
+
+/// A spinner on standard error, if that is a terminal and the work is slow.
+pub struct ProgressLine {
+    /// Absent when nothing is to be shown.
+    start: Option<Instant>,
+    spinner: Option<ProgressBar>,
+}
+
+impl ProgressLine {
+    pub fn new(wanted: bool) -> ProgressLine {
+        let start = (wanted && io::stderr().is_terminal()).then(Instant::now);
+        ProgressLine { start, spinner: None }
+    }
+
+    pub fn show(&mut self, text: &str) {
+        let Some(elapsed) = self.start.map(|start| start.elapsed()) else { return };
+        if elapsed >= QUIET {
+            let spinner = self.spinner.get_or_insert_with(ProgressBar::new_spinner);
+            spinner.set_message(format!("{:.1} s: {text}", elapsed.as_secs_f64()));
+            spinner.tick();
+        }
+    }
+
+    pub fn clear(&mut self) {
+        if let Some(spinner) = self.spinner.take() {
+            spinner.finish_and_clear();
+        }
+    }
+}
+
+impl Drop for ProgressLine {
+    fn drop(&mut self) {
+        self.clear();
+    }
+}
+
+/// On Ctrl-C, SIGTERM or SIGHUP, kills the solvers and exits.
+pub fn handle_signals() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| {
+        // Without a handler, the solvers still stop at their own hard limit.
+        let _ = ctrlc::set_handler(|| {
+            INTERRUPTED.store(true, Ordering::SeqCst);
+            solver::stop_all();
+            let _no_write_under_way = uninterrupted();
+            process::exit(130);
+        });
+    });
+}
+
+/// Keeps a signal from ending the process until the guard is dropped.
+pub fn uninterrupted() -> MutexGuard<'static, ()> {
+    static CRITICAL: Mutex<()> = Mutex::new(());
+    lock(&CRITICAL)
+}
+
+/// Waits for the handler's exit, so that a solver which it killed is not reported as broken.
+pub fn halt_if_interrupted() {
+    while INTERRUPTED.load(Ordering::SeqCst) {
+        thread::park();
+    }
+}
+
+/// Kills the solvers of abandoned work.
+pub fn finish() {
+    solver::stop_all();
+    halt_if_interrupted();
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -1,0 +1,228 @@
+//! The outputs of one program, or of four side by side.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+
+use serde_json::{Value, json};
+
+use super::style::table;
+use super::values::Notation;
+use super::{SCHEMA, json};
+use crate::budget::{Deadline, MAX_VALUE_BITS, with_deep_stack};
+use crate::diagnostic::escape;
+use crate::int::Int;
+use crate::interp::{End, Input, Run, Slot, execute};
+use crate::scenario::Scenario;
+use crate::source::{Sources, Span};
+use crate::syntax::SourceProgram;
+use crate::syntax::ast::{Kind, Name, Program};
+use crate::version::Version;
+use crate::witness::{ConflictKind, Output};
+
+/// What came of interpreting a program, or the four of a scenario, on one input. Displays as a
+/// table of the observed scalars and of the output cells that were written.
+#[derive(Clone, Debug)]
+pub struct Runs {
+    text: String,
+    json: Value,
+    finished: bool,
+    unused: Vec<String>,
+}
+
+/// A program to run, under the title of its column.
+struct Column<'a> {
+    title: &'static str,
+    program: &'a Program,
+    kinds: &'a BTreeMap<Name, Kind>,
+}
+
+/// One output, with its value in each run that finished.
+struct Row {
+    output: Output,
+    values: Vec<Option<Int>>,
+}
+
+impl Runs {
+    /// The steps that `mergeproof run` allows each program unless told otherwise.
+    pub const DEFAULT_FUEL: u64 = 1_000_000;
+
+    /// Runs one program, for at most about `fuel` steps.
+    pub fn of_program(source: &SourceProgram, input: &Input, fuel: u64) -> Runs {
+        let (program, kinds) = (source.ast(), source.kinds());
+        let observed: BTreeSet<&Name> = program.observed.iter().map(|name| &name.node).collect();
+        let mut outputs = vec![(Name::new_static("out"), Kind::Array)];
+        for name in observed.into_iter().filter(|name| *name != "out") {
+            outputs.push((name.clone(), kinds.get(name).copied().unwrap_or(Kind::Scalar)));
+        }
+        let columns = [Column { title: "program", program, kinds }];
+        with_deep_stack(|| Runs::new(&columns, &outputs, source.sources(), input, fuel))
+    }
+
+    /// Runs the four versions, each for at most about `fuel` steps.
+    pub fn of_scenario(scenario: &Scenario, input: &Input, fuel: u64) -> Runs {
+        let columns = Version::ALL.map(|version| Column {
+            title: version.name(),
+            program: scenario.program(version),
+            kinds: scenario.kinds(version),
+        });
+        with_deep_stack(|| Runs::new(&columns, scenario.outputs(), scenario.sources(), input, fuel))
+    }
+
+    /// Whether every run finished.
+    pub fn finished(&self) -> bool {
+        self.finished
+    }
+
+    /// What the input gives a value and no program mentions, which may be a misspelling.
+    pub fn unused_input(&self) -> &[String] {
+        &self.unused
+    }
+
+    /// One JSON object, and a newline.
+    pub fn json(&self) -> String {
+        format!("{:#}\n", self.json)
+    }
+
+    fn new(
+        columns: &[Column<'_>],
+        outputs: &[(Name, Kind)],
+        sources: &Sources,
+        input: &Input,
+        fuel: u64,
+    ) -> Runs {
+        let run = |column: &Column<'_>| execute(column.program, input, fuel, Deadline::NEVER);
+        let runs: Vec<Run> = columns.iter().map(run).collect();
+        let row = |output: Output| {
+            let value = |run: &Run| (run.end == End::Finished).then(|| output.value(run, input));
+            Row { values: runs.iter().map(value).collect(), output }
+        };
+        let finished: Vec<Run> =
+            runs.iter().filter(|run| run.end == End::Finished).cloned().collect();
+        let outputs = outputs.iter().filter(|_| !finished.is_empty());
+        let rows: Vec<Row> = outputs
+            .flat_map(|(name, kind)| Output::all_named(name, *kind, &finished))
+            .map(row)
+            .collect();
+        Runs {
+            text: values_text(columns, &rows, !finished.is_empty())
+                + &ends_text(columns, &runs, sources),
+            json: to_json(columns, &runs, &rows, sources),
+            finished: finished.len() == runs.len(),
+            unused: unused(columns, input),
+        }
+    }
+}
+
+impl fmt::Display for Runs {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+impl Row {
+    fn conflict(&self) -> Option<ConflictKind> {
+        let values: Vec<Int> = self.values.iter().flatten().cloned().collect();
+        ConflictKind::of(&values.try_into().ok()?)
+    }
+}
+
+fn values_text(columns: &[Column<'_>], rows: &[Row], any_finished: bool) -> String {
+    if rows.is_empty() {
+        return if any_finished { "no output was written\n" } else { "" }.to_owned();
+    }
+    let notation = Notation::new(columns.iter().map(|column| column.program));
+    let cells = |row: &Row| {
+        let value = |value: &Option<Int>| value.as_ref().map_or("-".into(), |v| notation.exact(v));
+        let mut cells = vec![notation.slot(&row.output.slot())];
+        cells.extend(row.values.iter().map(value));
+        cells.push(
+            row.conflict().map_or(String::new(), |kind| format!("conflict ({})", kind.name())),
+        );
+        cells
+    };
+    if columns.len() == 1 {
+        return rows
+            .iter()
+            .map(cells)
+            .map(|cells| format!("{} = {}\n", cells[0], cells[1]))
+            .collect();
+    }
+    let titles =
+        ["output"].into_iter().chain(columns.iter().map(|column| column.title)).chain([""]);
+    let mut lines = vec![titles.map(str::to_owned).collect()];
+    lines.extend(rows.iter().map(cells));
+    table(&lines)
+}
+
+/// The name in JSON, the words for people, and the place.
+fn describe(end: End) -> (&'static str, String, Option<Span>) {
+    match end {
+        End::Finished => ("finished", String::new(), None),
+        End::AssumeFailed(span) => ("assume-failed", "an `assume` is false".into(), Some(span)),
+        End::OutOfFuel(span) => {
+            ("out-of-fuel", "it ran out of fuel (see --fuel) in the loop".into(), Some(span))
+        }
+        End::ValueTooLarge => {
+            ("value-too-large", format!("a value grew past {MAX_VALUE_BITS} bits"), None)
+        }
+        End::OutOfTime => ("out-of-time", "it ran out of time".into(), None),
+    }
+}
+
+fn ends_text(columns: &[Column<'_>], runs: &[Run], sources: &Sources) -> String {
+    let line = |(column, run): (&Column<'_>, &Run)| {
+        let (_, why, span) = describe(run.end);
+        let place = span.map_or(String::new(), |span| {
+            let (line, column) = sources.line_column(span);
+            format!(" at {}:{line}:{column}", escape(sources.name(span.file)))
+        });
+        format!("{} does not finish: {why}{place}\n", column.title)
+    };
+    columns.iter().zip(runs).filter(|(_, run)| run.end != End::Finished).map(line).collect()
+}
+
+fn to_json(columns: &[Column<'_>], runs: &[Run], rows: &[Row], sources: &Sources) -> Value {
+    let end = |(column, run): (&Column<'_>, &Run)| {
+        let (name, _, span) = describe(run.end);
+        let object = json!({ "end": name, "steps": run.steps });
+        (
+            column.title,
+            span.into_iter().fold(object, |object, span| json::at(sources, span, object)),
+        )
+    };
+    let output = |row: &Row| {
+        let values = columns.iter().zip(&row.values);
+        let mut object = json::output(&row.output);
+        object["values"] = values
+            .filter_map(|(column, value)| Some((column.title, value.as_ref()?.to_string())))
+            .collect();
+        if let Some(kind) = row.conflict() {
+            object["conflict"] = kind.name().into();
+        }
+        object
+    };
+    json!({
+        "schema": SCHEMA,
+        "runs": Value::from_iter(columns.iter().zip(runs).map(end)),
+        "outputs": Value::from_iter(rows.iter().map(output)),
+    })
+}
+
+fn unused(columns: &[Column<'_>], input: &Input) -> Vec<String> {
+    let given = input.entries().into_iter().map(|(slot, _)| match slot {
+        Slot::Scalar(name) => (name, Kind::Scalar),
+        Slot::ArrayDefault(name) | Slot::Cell(name, _) => (name, Kind::Array),
+        Slot::FunctionDefault(name, arity) => (name, Kind::Function(arity)),
+        Slot::Call(name, args) => (name, Kind::Function(args.len())),
+    });
+    let is_unused = |(name, kind): &(Name, Kind)| {
+        (name.as_str(), *kind) != ("out", Kind::Array)
+            && columns.iter().all(|column| column.kinds.get(name) != Some(kind))
+    };
+    let describe = |(name, kind)| match kind {
+        Kind::Scalar => format!("scalar `{name}`"),
+        Kind::Array => format!("array `{name}`"),
+        Kind::Function(arity) => format!("function `{name}/{arity}`"),
+    };
+    given.filter(is_unused).collect::<BTreeSet<_>>().into_iter().map(describe).collect()
+}
