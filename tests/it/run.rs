@@ -1,0 +1,96 @@
+//! The interpreter, through `mergeproof run`.
+
+use crate::scenarios::TWICE;
+use crate::support::{Finished, Sandbox, snapshot};
+
+fn run(program: &str, args: &[&str]) -> Finished {
+    Sandbox::with(&[("p.imp", program)]).run(&[&["run", "p.imp"], args].concat())
+}
+
+/// Asserts the value that the program returns.
+#[track_caller]
+fn returns(program: &str, value: &str) {
+    assert_eq!(run(program, &[]).exits(0).stdout, format!("out[0] = {value}\n"), "{program}");
+}
+
+#[test]
+fn arithmetic_is_exact_euclidean_and_total() {
+    returns("return -7 / 2 * 100 + -7 % 2 * 10 + 7 / -2;", "-393");
+    returns("return 5 / 0 + 5 % 0;", "5");
+    returns("return (2 && 3) + (0 || -1) + !7 + (2 < 3);", "3");
+    returns("x := 4294967296; return x * x * x;", "79228162514264337593543950336");
+}
+
+#[test]
+fn jumps_act_on_the_innermost_loop() {
+    returns("for (i := 0; i < 5; i++) { if (i % 2) { continue; } s += i; } return s;", "6");
+    returns("for (; i < 3; i++) { for (;;) { s++; break; } } return s;", "3");
+    returns("do { s++; continue; } while (0); return s;", "1");
+    returns("while (true) { return 4; } return 5;", "4");
+}
+
+#[test]
+fn simultaneous_assignment_reads_everything_first() {
+    returns("x := 1; y := 2; x, y := y, x; return x * 10 + y;", "21");
+    returns("i, q[i] := 3, 7; return q[0];", "7");
+    returns("x, x := 1, 2; return x;", "2");
+}
+
+#[test]
+fn a_call_keeps_its_parameters_and_vars_to_itself() {
+    returns("proc p(x) { x++; var t := x; g := t; } x := 5; t := 7; p(1); return x + t + g;", "14");
+    returns("proc q() { return x; } proc p(x) { r := q(); } x := 5; p(1); return r;", "5");
+    returns("proc p() { if (false) { var t := 1; } t++; return t; } r := p(); r := p(); return r;", "1");
+    returns("proc p() { while (true) { return; } } r := 9; r := p(); return r;", "0");
+    returns("proc p() { i := 1; return 8; } q[i] := p(); return q[0];", "8");
+    returns("const K = 2; const L = K * K; fn f(K) = K + L; return f(10);", "14");
+}
+
+#[test]
+fn only_the_programs_own_texts_are_shown_as_text() {
+    returns(r#"return "a \"b\"";"#, r#""a \"b\"""#);
+    returns("return 321;", "321");
+}
+
+#[test]
+fn set_overrides_the_input_file_which_overrides_the_seed() {
+    let program = "out[0] := x; out[1] := y; out[2] := q[5]; out[3] := f(1, 2);";
+    let input = r#"{"scalars": {"x": "11", "y": 12}, "arrays": {"q": {"default": "13"}}}"#;
+    let sandbox = Sandbox::with(&[("p.imp", program), ("input.json", input)]);
+    let args = ["run", "p.imp", "--input=input.json", "--seed=1", "--set=x=-1", "--set=f(1,2)=14"];
+    let printed = sandbox.run(&args).exits(0).stdout;
+    assert_eq!(printed, "out[0] = -1\nout[1] = 12\nout[2] = 13\nout[3] = 14\n");
+}
+
+#[test]
+fn a_seed_fixes_the_input() {
+    let program = "for (i := 0; i < 20; i++) { out[i] := q[i]; }";
+    let with_seed = |seed| run(program, &["--seed", seed]).exits(0).stdout;
+    assert_eq!(with_seed("1"), with_seed("1"));
+    assert_ne!(with_seed("1"), with_seed("2"));
+}
+
+#[test]
+fn a_run_that_does_not_finish_says_why() {
+    run("\nassume x;", &[]).exits(3).says("`assume` is false at p.imp:2:1");
+    run("while (true) { }", &[]).exits(3).says("out of fuel");
+    run("for (; i < 100; i++) { }", &["--fuel", "50"]).exits(3).says("out of fuel");
+    run("x := 2; while (true) { x := x * x; }", &[]).exits(3).says("bits");
+}
+
+#[test]
+fn mistakes_in_the_input_are_named() {
+    run("return x;", &["--set", "x=1.5"]).exits(2).says("1.5");
+    run("return x;", &["--input", "absent.json"]).exits(2).says("absent.json");
+    run("return x;", &["--input", "p.imp"]).exits(2).says("not JSON");
+    run("return x;", &["--set", "y=1"]).exits(0).says("scalar `y`, which is never used");
+}
+
+#[test]
+fn four_versions_run_side_by_side() {
+    let stuck = TWICE.replace("merge { ", "merge { assume x != 3; ");
+    let sandbox = Sandbox::with(&[("s.merge", &stuck)]);
+    snapshot("cli/run-four", &sandbox.run(&["run", "s.merge", "--set", "x=10"]).exits(0).stdout);
+    snapshot("cli/run-unfinished", &sandbox.run(&["run", "s.merge", "--set", "x=3"]).exits(3).stdout);
+    snapshot("cli/run-json", &sandbox.run(&["run", "s.merge", "--format=json"]).exits(0).stdout);
+}
