@@ -8,6 +8,8 @@ mod effort;
 mod output;
 mod replay;
 mod shrink;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use blame::Cause;
 pub use conflict::{Conflict, ConflictKind};

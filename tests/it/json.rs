@@ -26,7 +26,10 @@ fn a_conflict_has_the_documented_fields() {
     assert_eq!(conflict["lost"], json!(["a", "b"]));
     assert_eq!(conflict["output"], json!({ "name": "out", "index": "0" }));
     assert_eq!(conflict["values"], json!({ "base": "0", "a": "1", "b": "1", "merge": "2" }));
-    assert_eq!(conflict["input"], json!({ "scalars": { "x": "0" }, "arrays": {}, "functions": {} }));
+    assert_eq!(
+        conflict["input"],
+        json!({ "scalars": { "x": "0" }, "arrays": {}, "functions": {} })
+    );
     for field in ["holes", "solver_queries", "milliseconds"] {
         assert!(report["stats"][field].is_u64(), "{field}");
     }
@@ -39,7 +42,9 @@ fn the_kind_is_the_first_that_fits() {
         ([0, 2, 0], "lost-change", json!(["b"])),
         ([0, 0, 3], "new-behaviour", json!([])),
     ] {
-        let text = format!("observe t; base {{t := 0;}} a {{t := {a};}} b {{t := {b};}} merge {{t := {merge};}}");
+        let text = format!(
+            "observe t; base {{t := 0;}} a {{t := {a};}} b {{t := {b};}} merge {{t := {merge};}}"
+        );
         let conflict = &report(&text, &[], 1)["conflict"];
         assert_eq!((&conflict["kind"], &conflict["lost"]), (&json!(kind), &lost));
         assert_eq!(conflict["output"], json!({ "name": "t" }));
@@ -66,7 +71,10 @@ fn the_other_verdicts_have_their_fields() {
     let error = report("base { }\na { x := ; } b { } merge { }", &[], 2);
     let first = &error["diagnostics"][0];
     assert!(error["verdict"] == "error" && first["message"].is_string());
-    assert_eq!([&first["file"], &first["line"], &first["column"]], [&json!("s.merge"), &json!(2), &json!(10)]);
+    assert_eq!(
+        [&first["file"], &first["line"], &first["column"]],
+        [&json!("s.merge"), &json!(2), &json!(10)]
+    );
 
     let no_solver = report(RIGHT, &["--strategy=product", "--solver=./absent"], 4);
     assert!(no_solver["verdict"] == "error" && no_solver["diagnostics"][0]["message"].is_string());
@@ -97,10 +105,16 @@ fn saved(name: &str) -> String {
 
 #[test]
 fn saved_reports_and_inputs_still_run() {
-    for (file, base, a) in [("report.json", "3", "4"), ("input.json", "37", "100000000000000000037")] {
+    for (file, base, a) in
+        [("report.json", "3", "4"), ("input.json", "37", "100000000000000000037")]
+    {
         let sandbox = Sandbox::with(&[("s.merge", &saved("scenario.merge")), (file, &saved(file))]);
-        let runs = sandbox.run(&["run", "s.merge", "--format=json", "--input", file]).exits(0).json();
-        assert_eq!(runs["outputs"][0]["values"], json!({ "base": base, "a": a, "b": base, "merge": base }));
+        let runs =
+            sandbox.run(&["run", "s.merge", "--format=json", "--input", file]).exits(0).json();
+        assert_eq!(
+            runs["outputs"][0]["values"],
+            json!({ "base": base, "a": a, "b": base, "merge": base })
+        );
     }
 }
 

@@ -1,6 +1,12 @@
 //! The integration tests. They are one binary, because linking is slow.
 
+mod cli;
 mod diagnostics;
 mod examples;
 mod input;
+mod json;
+mod reports;
+mod run;
+mod scenarios;
+mod solvers;
 mod support;

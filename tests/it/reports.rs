@@ -95,7 +95,9 @@ fn a_false_hint_is_reported_as_dropped() {
 
 #[test]
 fn warnings() {
-    for kind in ["vacuous", "merge-does-not-finish", "no-outputs", "edit-reaches-no-output", "suspect-name"] {
+    for kind in
+        ["vacuous", "merge-does-not-finish", "no-outputs", "edit-reaches-no-output", "suspect-name"]
+    {
         let sandbox = Sandbox::with(&[("s.merge", &example(&format!("warnings/{kind}")))]);
         let finished = sandbox.run(&["verify", "s.merge"]).says(&format!("warning[{kind}]"));
         snapshot(&format!("reports/warning-{kind}"), &finished.stdout);

@@ -40,7 +40,10 @@ fn simultaneous_assignment_reads_everything_first() {
 fn a_call_keeps_its_parameters_and_vars_to_itself() {
     returns("proc p(x) { x++; var t := x; g := t; } x := 5; t := 7; p(1); return x + t + g;", "14");
     returns("proc q() { return x; } proc p(x) { r := q(); } x := 5; p(1); return r;", "5");
-    returns("proc p() { if (false) { var t := 1; } t++; return t; } r := p(); r := p(); return r;", "1");
+    returns(
+        "proc p() { if (false) { var t := 1; } t++; return t; } r := p(); r := p(); return r;",
+        "1",
+    );
     returns("proc p() { while (true) { return; } } r := 9; r := p(); return r;", "0");
     returns("proc p() { i := 1; return 8; } q[i] := p(); return q[0];", "8");
     returns("const K = 2; const L = K * K; fn f(K) = K + L; return f(10);", "14");
@@ -91,6 +94,9 @@ fn four_versions_run_side_by_side() {
     let stuck = TWICE.replace("merge { ", "merge { assume x != 3; ");
     let sandbox = Sandbox::with(&[("s.merge", &stuck)]);
     snapshot("cli/run-four", &sandbox.run(&["run", "s.merge", "--set", "x=10"]).exits(0).stdout);
-    snapshot("cli/run-unfinished", &sandbox.run(&["run", "s.merge", "--set", "x=3"]).exits(3).stdout);
+    snapshot(
+        "cli/run-unfinished",
+        &sandbox.run(&["run", "s.merge", "--set", "x=3"]).exits(3).stdout,
+    );
     snapshot("cli/run-json", &sandbox.run(&["run", "s.merge", "--format=json"]).exits(0).stdout);
 }

@@ -28,7 +28,11 @@ fn mock(name: &str) -> PathBuf {
 /// inherits. So that stream ends only once all of them have.
 fn start(sandbox: &Sandbox, solver: &str, args: &[&str]) -> Child {
     let mut shell = sandbox.program("sh");
-    shell.args(["-c", r#"exec "$0" "$@" 3>&2"#, BINARY]).args(args).arg("--solver").arg(mock(solver));
+    shell
+        .args(["-c", r#"exec "$0" "$@" 3>&2"#, BINARY])
+        .args(args)
+        .arg("--solver")
+        .arg(mock(solver));
     shell.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap()
 }
 
@@ -68,7 +72,9 @@ fn a_solver_that_gives_no_answer_is_unknown() {
 
 #[test]
 fn no_solver_outlives_a_signal() {
-    for (command, signal) in [("verify", "INT"), ("verify", "TERM"), ("test", "INT"), ("test", "HUP")] {
+    for (command, signal) in
+        [("verify", "INT"), ("verify", "TERM"), ("test", "INT"), ("test", "HUP")]
+    {
         let sandbox = sandbox();
         let mut child = start(&sandbox, "stubborn", &[command, "s.merge", "--timeout", "100"]);
         let mut line = String::new();
@@ -170,10 +176,12 @@ fn a_failed_installation_says_why_and_leaves_no_solver() {
 #[test]
 fn each_emitted_query_gets_its_recorded_answer_from_plain_z3() {
     let sandbox = sandbox();
-    let (paper, lockstep) = (project_path("examples/paper"), project_path("examples/loops/lockstep.merge"));
+    let (paper, lockstep) =
+        (project_path("examples/paper"), project_path("examples/loops/lockstep.merge"));
     let mut answers = Vec::new();
     for strategy in ["auto", "compositional", "product"] {
-        let mut test = sandbox.command(&["test", ".", "--strategy", strategy, "--emit-smt", strategy]);
+        let mut test =
+            sandbox.command(&["test", ".", "--strategy", strategy, "--emit-smt", strategy]);
         Finished::of(test.arg(&paper).arg(&lockstep));
         let list = |directory| fs::read_dir(directory).unwrap().map(|entry| entry.unwrap().path());
         for query in list(sandbox.path(strategy)).flat_map(list) {
@@ -192,5 +200,8 @@ fn each_emitted_query_gets_its_recorded_answer_from_plain_z3() {
 
 #[test]
 fn a_directory_for_queries_that_cannot_be_made_is_bad_usage() {
-    sandbox().run(&["verify", "s.merge", "--emit-smt", "s.merge/queries"]).exits(2).says("cannot write");
+    sandbox()
+        .run(&["verify", "s.merge", "--emit-smt", "s.merge/queries"])
+        .exits(2)
+        .says("cannot write");
 }
