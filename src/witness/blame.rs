@@ -127,7 +127,9 @@ impl<'a> Comparison<'a> {
     fn places(&self, difference: Difference<'_>, deadline: Deadline) -> Vec<Cause> {
         let name = match difference {
             Difference::Hole(hole) => {
-                return Vec::from_iter(self.cause(self.entries(hole).map(cover)));
+                return Vec::from_iter(
+                    self.cause(self.entries(hole).map(|entry| self.cover(entry))),
+                );
             }
             Difference::Definition(name) => name,
         };
@@ -141,7 +143,7 @@ impl<'a> Comparison<'a> {
         {
             let pairs = inner.edits[0].iter().zip(&inner.edits[1]);
             return pairs
-                .filter_map(|(own, other)| self.cause([cover(own), cover(other)]))
+                .filter_map(|(own, other)| self.cause([self.cover(own), self.cover(other)]))
                 .collect();
         }
         Vec::from_iter(self.cause(definitions.map(|definition| Some(definition?.span))))
@@ -151,12 +153,15 @@ impl<'a> Comparison<'a> {
         let Comparison { version, reference, .. } = *self;
         Some(Cause { version, reference, span: own.or(other)?, is_missing: own.is_none() })
     }
-}
 
-/// The span of a run of statements.
-fn cover(statements: &[Stmt]) -> Option<Span> {
-    let (first, last) = (statements.first()?.span, statements.last()?.span);
-    // In a file with holes, neighbouring statements can be written far apart and in any order.
-    let in_order = statements.windows(2).all(|pair| pair[0].span.end <= pair[1].span.start);
-    Some(if in_order { first.to(last) } else { first })
+    /// The span of as many of the statements as are written together. In a file with holes,
+    /// neighbours can come from different sections.
+    fn cover(&self, statements: &[Stmt]) -> Option<Span> {
+        let adjoins = |pair: &&[Stmt]| {
+            let gap = Span { start: pair[0].span.end, end: pair[1].span.start, ..pair[0].span };
+            gap.start <= gap.end && !self.scenario.sources().slice(gap).contains('}')
+        };
+        let together = statements.windows(2).take_while(adjoins).count();
+        Some(statements.first()?.span.to(statements[together].span))
+    }
 }
