@@ -3,6 +3,7 @@
 mod completions;
 mod diff;
 mod discover;
+mod fmt;
 mod options;
 mod output;
 mod product;
@@ -42,6 +43,8 @@ enum Command {
     Product(product::Args),
     /// Interpret one program, or the four of a scenario side by side
     Run(run::Args),
+    /// Rewrite files in the canonical layout, keeping their comments
+    Fmt(fmt::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -53,6 +56,7 @@ pub fn main() -> ExitCode {
         Command::Diff(args) => diff::run(args),
         Command::Product(args) => product::run(args),
         Command::Run(args) => run::run(args),
+        Command::Fmt(args) => fmt::run(args),
         Command::Completions(args) => completions::run(args),
     };
     let status = result.unwrap_or_else(|failure| failure.report(output::Format::Human));

@@ -3,6 +3,7 @@
 mod cli;
 mod diagnostics;
 mod examples;
+mod fmt;
 mod input;
 mod json;
 mod reports;
