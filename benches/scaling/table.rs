@@ -34,8 +34,8 @@ pub fn time(time: Duration) -> String {
 
 fn bytes(count: usize) -> String {
     match count {
-        0 => "0".to_owned(),
-        1..0x10_0000 => format!("{:.1} KiB", count as f64 / 1024.0),
+        ..0x400 => format!("{count} B"),
+        0x400..0x10_0000 => format!("{:.1} KiB", count as f64 / 1024.0),
         _ => format!("{:.1} MiB", count as f64 / 1024.0 / 1024.0),
     }
 }

@@ -3,4 +3,5 @@
 pub(crate) mod generate;
 
 mod differential;
+mod labels;
 mod oracle;
