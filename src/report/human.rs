@@ -199,7 +199,7 @@ impl Page<'_> {
         let result = match (passes, &outcome.verdict) {
             (true, Verdict::Conflict(_)) => "passes, so comparing text would miss this conflict",
             (true, _) => "passes",
-            (false, Verdict::Verified(_)) => "fails, though the merge is right",
+            (false, Verdict::Verified(_)) => "fails, though the semantic check passes",
             (false, _) => "fails",
         };
         let holes = count(outcome.stats.holes, "hole");

@@ -28,11 +28,14 @@ impl Effort {
         self.left = self.left.saturating_sub(cost);
     }
 
-    /// The run, if it finishes.
-    pub(super) fn run(&mut self, program: &Program, input: &Input) -> Option<Run> {
+    pub(super) fn run(&mut self, program: &Program, input: &Input) -> Run {
         let run = interp::execute(program, input, self.fuel, self.deadline);
         self.charge(run.steps + 10);
-        (run.end == End::Finished).then_some(run)
+        run
+    }
+
+    pub(super) fn finished_run(&mut self, program: &Program, input: &Input) -> Option<Run> {
+        Some(self.run(program, input)).filter(|run| run.end == End::Finished)
     }
 }
 

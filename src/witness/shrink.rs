@@ -1,72 +1,57 @@
-//! Making a conflict's input small: few entries, and small values.
+//! Making an input small: few entries, and small values.
 
 use std::collections::BTreeMap;
 
 use super::effort::{Effort, minimise};
-use super::replay::{record, wrong_output};
-use super::{Conflict, Output};
-use crate::budget::Deadline;
 use crate::int::Int;
-use crate::interp::{Input, Run, Slot};
-use crate::scenario::Scenario;
-use crate::version::Version;
+use crate::interp::{Input, Slot};
 
-type Entry = (Slot, Int);
+pub(super) type Entry = (Slot, Int);
 
 /// A table with more entries than this is shown as one default, where one will do.
-const SHORT_TABLE: usize = 4;
+pub(super) const SHORT_TABLE: usize = 4;
 
-impl Conflict {
-    /// A conflict of the same kind in an output of the same name, on a simpler input.
-    pub(crate) fn shrunk(self, scenario: &Scenario, deadline: Deadline) -> Conflict {
-        let mut entries = self.input().entries();
-        entries.retain(|(_, value)| !value.is_zero());
-        let effort = Effort::new(self.steps(), deadline);
-        let mut shrinker = Shrinker { goal: Goal { scenario, like: &self }, entries, effort };
-        loop {
-            let before = shrinker.entries.clone();
-            shrinker.drop_entries();
-            shrinker.flatten_tables();
-            shrinker.reduce_values();
-            if shrinker.entries == before {
-                break;
-            }
+/// What a shrunk input must still show.
+pub(super) trait Goal {
+    fn is_shown_by(&self, input: &Input, effort: &mut Effort) -> bool;
+
+    /// The parts of the input that showing it reads.
+    fn reads(&self, input: &Input, effort: &mut Effort) -> Option<Input>;
+}
+
+/// A simpler input that shows the goal too. `input` must be finite.
+pub(super) fn shrink(input: &Input, goal: &dyn Goal, effort: &mut Effort) -> Input {
+    let mut entries = input.entries();
+    entries.retain(|(_, value)| !value.is_zero());
+    let mut shrinker = Shrinker { goal, entries, effort };
+    loop {
+        let before = shrinker.entries.clone();
+        shrinker.drop_entries();
+        shrinker.flatten_tables();
+        shrinker.reduce_values();
+        if shrinker.entries == before {
+            break;
         }
-        shrinker.finish().unwrap_or(self)
     }
-}
-
-/// What every trial must still show.
-struct Goal<'a> {
-    scenario: &'a Scenario,
-    like: &'a Conflict,
-}
-
-impl Goal<'_> {
-    fn runs(&self, input: &Input, effort: &mut Effort) -> Option<[Run; 4]> {
-        let mut run = |version| effort.run(self.scenario.program(version), input);
-        Some([run(Version::Base)?, run(Version::A)?, run(Version::B)?, run(Version::Merge)?])
-    }
-
-    fn wrong_output(&self, entries: &[Entry], effort: &mut Effort) -> Option<Output> {
-        effort.charge(entries.len() as u64 * 4);
-        let input = Input::from_entries(entries.iter().cloned());
-        let named = [(self.like.output().name.clone(), self.like.output().kind())];
-        wrong_output(&self.runs(&input, effort)?, &input, &named, Some(self.like.kind()))
-    }
+    shrinker.spell_out_short_tables();
+    Input::from_entries(shrinker.entries)
 }
 
 struct Shrinker<'a> {
-    goal: Goal<'a>,
+    goal: &'a dyn Goal,
     /// Always an input that shows the goal.
     entries: Vec<Entry>,
-    effort: Effort,
+    effort: &'a mut Effort,
+}
+
+fn shows(goal: &dyn Goal, entries: &[Entry], effort: &mut Effort) -> bool {
+    effort.charge(entries.len() as u64 * 4);
+    goal.is_shown_by(&Input::from_entries(entries.iter().cloned()), effort)
 }
 
 impl Shrinker<'_> {
     fn attempt(&mut self, entries: Vec<Entry>) -> bool {
-        let shows_goal =
-            !self.effort.is_spent() && self.goal.wrong_output(&entries, &mut self.effort).is_some();
+        let shows_goal = !self.effort.is_spent() && shows(self.goal, &entries, self.effort);
         if shows_goal {
             self.entries = entries;
         }
@@ -75,9 +60,8 @@ impl Shrinker<'_> {
 
     fn drop_entries(&mut self) {
         let entries = std::mem::take(&mut self.entries);
-        self.entries = minimise(entries, &mut self.effort, |rest, effort| {
-            self.goal.wrong_output(rest, effort).is_some()
-        });
+        self.entries =
+            minimise(entries, self.effort, |rest, effort| shows(self.goal, rest, effort));
     }
 
     /// A table with one value everywhere lets the values that index it shrink freely.
@@ -138,61 +122,26 @@ impl Shrinker<'_> {
         }
     }
 
-    fn conflict(&mut self) -> Option<Conflict> {
-        let output = self.goal.wrong_output(&self.entries, &mut self.effort)?;
-        let input = Input::from_entries(self.entries.iter().cloned());
-        record(self.goal.scenario, &input, output, self.effort.fuel, self.effort.deadline)
-    }
-
-    fn finish(mut self) -> Option<Conflict> {
-        self.spell_out_short_tables()?;
-        let mut conflict = self.conflict()?;
-        let zeros = self.zeros_that_matter(&conflict);
-        conflict.0.input = Input::from_entries(zeros.into_iter().chain(self.entries));
-        Some(conflict)
-    }
-
     /// `q[2] = 1` says more than "every cell of `q` is 1", when that is the only cell read.
-    fn spell_out_short_tables(&mut self) -> Option<()> {
-        let before = self.entries.len();
-        let reads = by_table(self.conflict()?.input().entries());
-        let spelt = |entry: Entry| match reads.get(&entry.0) {
+    fn spell_out_short_tables(&mut self) {
+        let input = Input::from_entries(self.entries.iter().cloned());
+        let Some(reads) = self.goal.reads(&input, self.effort) else { return };
+        let reads = by_table(reads.entries());
+        let spelt = |entry: &Entry| match reads.get(&entry.0) {
             Some(reads) if reads.len() <= SHORT_TABLE => reads.clone(),
-            _ => vec![entry],
+            _ => vec![entry.clone()],
         };
-        self.entries = std::mem::take(&mut self.entries).into_iter().flat_map(spelt).collect();
+        let before = self.entries.len();
+        self.entries = self.entries.iter().flat_map(spelt).collect();
         self.entries.retain(|(_, value)| !value.is_zero());
         if self.entries.len() > before {
             self.drop_entries();
         }
-        Some(())
-    }
-
-    /// What is not given is 0, but a reader wants to see the zeros that the four values rest on.
-    fn zeros_that_matter(&mut self, conflict: &Conflict) -> Vec<Entry> {
-        let mut zeros = conflict.input().entries();
-        zeros.retain(|(_, value)| value.is_zero());
-        let tables = by_table(zeros.clone());
-        zeros.retain(|(slot, _)| slot.table().is_none_or(|t| tables[&t].len() <= SHORT_TABLE));
-        zeros.retain(|(slot, _)| {
-            [1, -1].into_iter().any(|other| {
-                if self.effort.is_spent() {
-                    return false;
-                }
-                self.effort.charge(self.entries.len() as u64 * 4);
-                let mut input = Input::from_entries(self.entries.iter().cloned());
-                input.set(slot.clone(), Int::small(other));
-                self.goal.runs(&input, &mut self.effort).is_none_or(|runs| {
-                    runs.map(|run| conflict.output().value(&run, &input)) != conflict.0.values
-                })
-            })
-        });
-        zeros
     }
 }
 
 /// The entries of each array and function, under the slot of its default.
-fn by_table(entries: Vec<Entry>) -> BTreeMap<Slot, Vec<Entry>> {
+pub(super) fn by_table(entries: Vec<Entry>) -> BTreeMap<Slot, Vec<Entry>> {
     let mut tables: BTreeMap<Slot, Vec<Entry>> = BTreeMap::new();
     for entry in entries {
         if let Some(table) = entry.0.table() {

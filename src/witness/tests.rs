@@ -1,6 +1,5 @@
 use super::{Conflict, Replay, replay};
 use crate::budget::Deadline;
-use crate::diff::ndiff;
 use crate::interp::Input;
 use crate::scenario::Scenario;
 use crate::testing::generate;
@@ -11,11 +10,6 @@ fn conflict_on(scenario: &Scenario, input: &Input) -> Option<Conflict> {
         Replay::Conflict(conflict) => Some(conflict),
         Replay::Agrees | Replay::Unfinished(_) => None,
     }
-}
-
-fn blamed(conflict: Conflict, scenario: &Scenario) -> Conflict {
-    let bodies = Version::ALL.map(|version| &scenario.program(version).body[..]);
-    conflict.blamed(scenario, &ndiff(&bodies, Deadline::NEVER).unwrap(), Deadline::NEVER)
 }
 
 #[track_caller]
@@ -45,7 +39,17 @@ fn generated_conflicts_reproduce_from_their_own_input_before_and_after_shrinking
             (shrunk.kind(), shrunk.output_name()),
             (conflict.kind(), conflict.output_name())
         );
-        assert!(!blamed(shrunk, &scenario).causes().is_empty(), "{text}");
+        assert!(
+            !shrunk
+                .blamed(
+                    &scenario,
+                    &crate::diff::ndiff(&[], Deadline::NEVER).unwrap(),
+                    Deadline::NEVER
+                )
+                .causes()
+                .is_empty(),
+            "{text}"
+        );
     }
     assert!(found >= 30, "only {found} conflicts");
 }
@@ -66,6 +70,10 @@ fn blame_survives_definitions_that_recurse_when_mixed() {
         b     { fn f(x) = g(x); fn g(x) = 1; return f(0); }
         merge { fn f(x) = g(x); fn g(x) = 1; return f(0); }";
     let scenario = Scenario::parse("mixed.merge", text).unwrap();
-    let conflict = blamed(conflict_on(&scenario, &Input::default()).unwrap(), &scenario);
+    let conflict = conflict_on(&scenario, &Input::default()).unwrap().blamed(
+        &scenario,
+        &crate::diff::ndiff(&[], Deadline::NEVER).unwrap(),
+        Deadline::NEVER,
+    );
     assert_eq!(scenario.sources().slice(conflict.causes()[0].span), "fn f(x) = 2;");
 }

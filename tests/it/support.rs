@@ -31,8 +31,9 @@ pub fn for_tests() -> SolverChoice {
 /// Compares with `snapshots/NAME.snap`.
 #[track_caller]
 pub fn snapshot(name: &str, text: &str) {
+    let (directory, name) = name.rsplit_once('/').unwrap_or(("", name));
     let mut settings = insta::Settings::clone_current();
-    settings.set_snapshot_path(project_path("snapshots"));
+    settings.set_snapshot_path(project_path("snapshots").join(directory));
     settings.set_prepend_module_to_snapshot(false);
     settings.set_omit_expression(true);
     settings.bind(|| insta::assert_snapshot!(name, text));

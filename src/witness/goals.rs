@@ -1,0 +1,129 @@
+//! What inputs are shrunk to show: a conflict, or a merge that alone does not finish.
+
+use super::effort::Effort;
+use super::replay::{record, wrong_output};
+use super::shrink::{Entry, Goal, SHORT_TABLE, by_table, shrink};
+use super::{Conflict, Output};
+use crate::budget::Deadline;
+use crate::int::Int;
+use crate::interp::{self, End, Input, Run};
+use crate::scenario::Scenario;
+use crate::version::Version;
+
+impl Conflict {
+    /// A conflict of the same kind in an output of the same name, on a simpler input.
+    pub(crate) fn shrunk(self, scenario: &Scenario, deadline: Deadline) -> Conflict {
+        let goal = SimilarConflict { scenario, like: &self };
+        let effort = &mut Effort::new(self.steps(), deadline);
+        let input = shrink(self.input(), &goal, effort);
+        let Some(mut conflict) = goal.conflict(&input, effort) else { return self };
+        let zeros = goal.zeros_that_matter(&conflict, &input, effort);
+        conflict.0.input = Input::from_entries(zeros.into_iter().chain(input.entries()));
+        conflict
+    }
+}
+
+struct SimilarConflict<'a> {
+    scenario: &'a Scenario,
+    like: &'a Conflict,
+}
+
+impl Goal for SimilarConflict<'_> {
+    fn is_shown_by(&self, input: &Input, effort: &mut Effort) -> bool {
+        self.wrong_output(input, effort).is_some()
+    }
+
+    fn reads(&self, input: &Input, effort: &mut Effort) -> Option<Input> {
+        Some(self.conflict(input, effort)?.0.input)
+    }
+}
+
+impl SimilarConflict<'_> {
+    fn runs(&self, input: &Input, effort: &mut Effort) -> Option<[Run; 4]> {
+        let mut run = |version| effort.finished_run(self.scenario.program(version), input);
+        Some([run(Version::Base)?, run(Version::A)?, run(Version::B)?, run(Version::Merge)?])
+    }
+
+    fn wrong_output(&self, input: &Input, effort: &mut Effort) -> Option<Output> {
+        let named = [(self.like.output().name.clone(), self.like.output().kind())];
+        wrong_output(&self.runs(input, effort)?, input, &named, Some(self.like.kind()))
+    }
+
+    fn conflict(&self, input: &Input, effort: &mut Effort) -> Option<Conflict> {
+        let output = self.wrong_output(input, effort)?;
+        record(self.scenario, input, output, effort.fuel, effort.deadline)
+    }
+
+    /// What is not given is 0, but a reader wants to see the zeros that the four values rest on.
+    fn zeros_that_matter(
+        &self,
+        conflict: &Conflict,
+        input: &Input,
+        effort: &mut Effort,
+    ) -> Vec<Entry> {
+        let mut zeros = conflict.input().entries();
+        zeros.retain(|(_, value)| value.is_zero());
+        let tables = by_table(zeros.clone());
+        zeros.retain(|(slot, _)| slot.table().is_none_or(|t| tables[&t].len() <= SHORT_TABLE));
+        let cost_of_a_copy = input.entries().len() as u64 * 4;
+        zeros.retain(|(slot, _)| {
+            [1, -1].into_iter().any(|other| {
+                if effort.is_spent() {
+                    return false;
+                }
+                effort.charge(cost_of_a_copy);
+                let mut input = input.clone();
+                input.set(slot.clone(), Int::small(other));
+                self.runs(&input, effort).is_none_or(|runs| {
+                    runs.map(|run| conflict.output().value(&run, &input)) != conflict.0.values
+                })
+            })
+        });
+        zeros
+    }
+}
+
+/// Simplifies an input on which three versions finish, and the merge meets `end` even with `fuel`.
+pub(crate) fn shrunk_for_stuck_merge(
+    scenario: &Scenario,
+    input: &Input,
+    end: End,
+    fuel: u64,
+    deadline: Deadline,
+) -> Input {
+    let goal = StuckMerge { scenario, end };
+    let mut reads = Input::default();
+    let [base, a, b, _] = Version::ALL.map(|version| {
+        interp::execute_logging(scenario.program(version), input, fuel, deadline, &mut reads).steps
+    });
+    // Trials have little fuel, so a merge that is only slow can pass them.
+    let effort = &mut Effort::new(base.max(a).max(b), deadline);
+    let small = shrink(&reads, &goal, effort);
+    effort.fuel = fuel;
+    if goal.is_shown_by(&small, effort) { small } else { reads }
+}
+
+struct StuckMerge<'a> {
+    scenario: &'a Scenario,
+    end: End,
+}
+
+impl Goal for StuckMerge<'_> {
+    fn is_shown_by(&self, input: &Input, effort: &mut Effort) -> bool {
+        let mut end = |version| effort.run(self.scenario.program(version), input).end;
+        [Version::Base, Version::A, Version::B].into_iter().all(|other| end(other) == End::Finished)
+            // Which of two nested loops uses the last of the fuel is chance.
+            && match (end(Version::Merge), self.end) {
+                (End::OutOfFuel(_), End::OutOfFuel(_)) => true,
+                (found, wanted) => found == wanted,
+            }
+    }
+
+    fn reads(&self, input: &Input, effort: &mut Effort) -> Option<Input> {
+        let mut reads = Input::default();
+        for program in Version::ALL.map(|version| self.scenario.program(version)) {
+            interp::execute_logging(program, input, effort.fuel, effort.deadline, &mut reads);
+        }
+        Some(reads)
+    }
+}
