@@ -236,6 +236,7 @@ fn limits() {
             &format!("x := {};", "7".repeat(10_001)),
             &format!("x := {}1{};", "(".repeat(2001), ")".repeat(2001)),
             &format!("proc p0() {{ x++; }}\n{doubling}p59();"),
+            &format!("fn twice(x) = x + x;\ny := {}1{};", "twice(".repeat(25), ")".repeat(25)),
             &format!("fn f0(x) = x;\n{chain}y := f2999(1);"),
         ],
     );

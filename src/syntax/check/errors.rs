@@ -167,17 +167,14 @@ pub(super) fn recursion(cycle: &[&Ident]) -> Diagnostic {
     })
 }
 
-pub(super) fn inlining_too_large(
-    call: Span,
-    definition: &DefinitionKind,
-    nodes: usize,
-) -> Diagnostic {
+pub(super) fn inlining_too_large(call: Span, definition: &DefinitionKind) -> Diagnostic {
     let name = quote(definition.name());
     let error = Diagnostic::new(format!(
         "inlining {name} passes the limit of {MAX_INLINED_NODES} added statements and expressions"
     ))
-    .label(call, format!("each use of {name} adds {nodes}"))
-    .note("call it from a loop, or leave a function undefined so that it stands for any function");
+    .label(call, "the limit is passed at this use")
+    .note("each use copies the body, and a function's argument as often as the body reads it")
+    .note("use a loop, assign arguments to names first, or leave a function undefined");
     with_definition(error, definition)
 }
 

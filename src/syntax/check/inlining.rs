@@ -10,16 +10,20 @@ use crate::syntax::ast::{DefinitionKind, Expr, ExprKind, Name, Program, Stmt, St
 use crate::syntax::build::too_deep;
 use crate::syntax::parts::blocks;
 
+/// Counts stop here, so that they cannot overflow.
+const OVER_THE_LIMIT: usize = MAX_INLINED_NODES + 1;
+
 /// `order` has each definition after those that it uses.
 pub(super) fn check(program: &Program, order: &[&Name]) -> Result<(), Diagnostic> {
     let mut costs = FxHashMap::default();
     for &name in order {
         let definition = &program.definitions[name];
         let mut meter = Meter::new(program, &costs);
-        meter.params = definition.params().iter().map(|param| &param.node).collect();
+        meter.params = definition.params().iter().map(|param| &param.node).zip(0..).collect();
+        meter.total.reads = vec![0; definition.params().len()];
         match &definition.node {
             DefinitionKind::Const { value: body, .. } | DefinitionKind::Fn { body, .. } => {
-                meter.expr(body, 0);
+                meter.expr(body, 0, 1);
             }
             DefinitionKind::Proc { body, .. } => meter.statements(body, 1),
         }
@@ -32,9 +36,11 @@ pub(super) fn check(program: &Program, order: &[&Name]) -> Result<(), Diagnostic
 }
 
 /// Of some code with everything that it uses inlined.
-#[derive(Clone, Copy, Default)]
+#[derive(Default)]
 struct Cost {
     nodes: usize,
+    /// How often each parameter is read. A function's argument is copied that often.
+    reads: Vec<usize>,
     block_depth: usize,
     expr_depth: usize,
 }
@@ -42,8 +48,8 @@ struct Cost {
 struct Meter<'a> {
     program: &'a Program,
     costs: &'a FxHashMap<&'a Name, Cost>,
-    /// Names that hide a constant.
-    params: rustc_hash::FxHashSet<&'a Name>,
+    /// The position of each parameter.
+    params: FxHashMap<&'a Name, usize>,
     total: Cost,
     /// The part of `total.nodes` that inlining adds.
     added: usize,
@@ -65,10 +71,10 @@ impl<'a> Meter<'a> {
         for statement in statements {
             self.total.nodes += 1;
             if let StmtKind::Call { name, .. } = &statement.node {
-                self.inline(name, name.span, depth, 0);
+                self.inline(name, name.span, depth, 0, 1);
             }
             statement.each_own_expr(&mut |expr| {
-                self.expr(expr, depth);
+                self.expr(expr, depth, 1);
             });
             for block in blocks(statement) {
                 // The parser saw a shared program and its edits apart, so their sum is new.
@@ -81,16 +87,26 @@ impl<'a> Meter<'a> {
         }
     }
 
-    /// Gives the depth of the expression.
-    fn expr(&mut self, expr: &Expr, block_depth: usize) -> usize {
+    /// Counts an expression of which inlining makes `copies`, and gives its depth.
+    fn expr(&mut self, expr: &Expr, block_depth: usize, copies: usize) -> usize {
         self.total.nodes += 1;
+        self.add(copies - 1);
+        let mut reads = self.reads_of_arguments(expr).iter();
         let mut depth = 0;
-        expr.each_operand(|operand| depth = depth.max(1 + self.expr(operand, block_depth)));
+        expr.each_operand(|operand| {
+            let copies = copies.saturating_mul(reads.next().map_or(1, |&reads| reads.max(1)));
+            depth = depth.max(1 + self.expr(operand, block_depth, copies.min(OVER_THE_LIMIT)));
+        });
         match &expr.node {
-            ExprKind::Name(name) if !self.params.contains(name) => {
-                depth = self.inline(name, expr.span, block_depth, 0);
+            ExprKind::Name(name) => match self.params.get(name) {
+                Some(&param) => {
+                    self.total.reads[param] = self.total.reads[param].saturating_add(copies)
+                }
+                None => depth = self.inline(name, expr.span, block_depth, 0, copies),
+            },
+            ExprKind::Call(name, _) => {
+                depth = self.inline(name, name.span, block_depth, depth, copies)
             }
-            ExprKind::Call(name, _) => depth = self.inline(name, name.span, block_depth, depth),
             _ => {}
         }
         if depth > MAX_NESTING {
@@ -100,8 +116,33 @@ impl<'a> Meter<'a> {
         depth
     }
 
+    /// Empty unless `expr` calls a defined function. A procedure takes its arguments by value.
+    fn reads_of_arguments(&self, expr: &Expr) -> &'a [usize] {
+        let ExprKind::Call(name, _) = &expr.node else { return &[] };
+        match (
+            self.program.definitions.get(&name.node).map(|each| &each.node),
+            self.costs.get(&name.node),
+        ) {
+            (Some(DefinitionKind::Fn { .. }), Some(cost)) => &cost.reads,
+            _ => &[],
+        }
+    }
+
+    fn add(&mut self, nodes: usize) {
+        let nodes = nodes.min(OVER_THE_LIMIT.saturating_sub(self.added));
+        self.added += nodes;
+        self.total.nodes += nodes;
+    }
+
     /// Counts a use of `name` if it is defined, and gives the depth of the value.
-    fn inline(&mut self, name: &Name, span: Span, block_depth: usize, args_depth: usize) -> usize {
+    fn inline(
+        &mut self,
+        name: &Name,
+        span: Span,
+        block_depth: usize,
+        args_depth: usize,
+        copies: usize,
+    ) -> usize {
         let Some(cost) = self.costs.get(name).filter(|_| self.error.is_none()) else {
             return args_depth;
         };
@@ -111,12 +152,10 @@ impl<'a> Meter<'a> {
             _ => args_depth.max(1) + cost.expr_depth,
         };
         // The body takes the place of the use, so a constant that is one literal adds nothing.
-        let added = cost.nodes.saturating_sub(1);
-        self.added += added;
-        self.total.nodes += added;
+        self.add(copies.saturating_mul(cost.nodes.saturating_sub(1)));
         self.total.block_depth = self.total.block_depth.max(block_depth + cost.block_depth);
         if self.added > MAX_INLINED_NODES {
-            self.error = Some(errors::inlining_too_large(span, definition, cost.nodes));
+            self.error = Some(errors::inlining_too_large(span, definition));
         } else if depth.max(self.total.block_depth) > MAX_NESTING {
             self.error = Some(errors::inlining_too_deep(span, definition));
         }
