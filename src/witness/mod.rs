@@ -17,4 +17,4 @@ pub(crate) use blame::Cause;
 pub use conflict::{Conflict, ConflictKind};
 pub(crate) use goals::shrunk_for_stuck_merge;
 pub(crate) use output::Output;
-pub(crate) use replay::{Replay, replay};
+pub(crate) use replay::{Replay, record, replay};

@@ -32,7 +32,7 @@ impl Output {
         }
     }
 
-    pub(super) fn is_written(&self, run: &Run) -> bool {
+    pub(crate) fn is_written(&self, run: &Run) -> bool {
         match &self.index {
             Some(index) => run.state.written_cell(&self.name, index).is_some(),
             None => run.state.scalars.contains_key(&self.name),

@@ -55,7 +55,7 @@ pub(super) fn wrong_output(
 
 /// The one constructor of conflicts. Their input is what the runs read, and the output's first
 /// value if a version leaves that in place.
-pub(super) fn record(
+pub(crate) fn record(
     scenario: &Scenario,
     input: &Input,
     output: Output,
