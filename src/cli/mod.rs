@@ -4,6 +4,8 @@ mod completions;
 mod diff;
 mod discover;
 mod fmt;
+mod git;
+mod merge;
 mod options;
 mod output;
 mod product;
@@ -45,6 +47,10 @@ enum Command {
     Run(run::Args),
     /// Rewrite files in the canonical layout, keeping their comments
     Fmt(fmt::Args),
+    /// Build a merge of base, A and B, and verify it
+    Merge(merge::Args),
+    /// Verify each .imp file of a merge commit, or of the merge in progress
+    Git(git::Args),
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -57,6 +63,8 @@ pub fn main() -> ExitCode {
         Command::Product(args) => product::run(args),
         Command::Run(args) => run::run(args),
         Command::Fmt(args) => fmt::run(args),
+        Command::Merge(args) => merge::run(args),
+        Command::Git(args) => git::run(args),
         Command::Completions(args) => completions::run(args),
     };
     let status = result.unwrap_or_else(|failure| failure.report(output::Format::Human));

@@ -1,16 +1,20 @@
 //! Verdicts and runs, rendered for people or as JSON.
 
 mod conflict;
+mod git;
 mod human;
 mod json;
 mod json_input;
+mod merge;
 mod runs;
 mod style;
 mod values;
 
 use std::fmt;
 
+pub use git::GitReport;
 pub use json_input::input_from_json;
+pub use merge::MergeReport;
 pub use runs::Runs;
 
 use crate::budget::with_deep_stack;
