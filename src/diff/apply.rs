@@ -1,6 +1,7 @@
 //! ApplyEdit: fills the holes of a shared program.
 
 use crate::syntax::ast::{Block, Stmt, StmtKind};
+use crate::syntax::parts::blocks;
 
 /// Fills each hole, depth first, with the edit's next entry. `None` if their numbers differ.
 pub(crate) fn apply_edit(shared: &[Stmt], edit: &[Vec<Stmt>]) -> Option<Vec<Stmt>> {
@@ -20,19 +21,6 @@ fn fill(shared: &[Stmt], entries: &mut std::slice::Iter<'_, Vec<Stmt>>) -> Optio
         }
     }
     Some(filled)
-}
-
-/// The blocks directly inside a statement, in the order in which they are written.
-pub(crate) fn blocks(stmt: &Stmt) -> impl Iterator<Item = &Block> {
-    let (first, second) = match &stmt.node {
-        StmtKind::If { then, otherwise, .. } => (Some(then), otherwise.as_ref()),
-        StmtKind::Block(body)
-        | StmtKind::While { body, .. }
-        | StmtKind::DoWhile { body, .. }
-        | StmtKind::For { body, .. } => (Some(body), None),
-        _ => (None, None),
-    };
-    first.into_iter().chain(second)
 }
 
 /// A copy of `stmt` with `bodies` in its [`blocks`]. What they held before is not cloned.

@@ -2,7 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
-use super::apply::{blocks, with_bodies};
+use super::apply::with_bodies;
+use super::blocks;
 use super::ndiff::{Lengths, Piece};
 use super::node::same_header;
 use crate::budget::{Deadline, OutOfTime};

@@ -12,8 +12,10 @@ mod printed;
 mod tests;
 
 pub(crate) use align::align;
-pub(crate) use apply::{apply_edit, blocks};
+pub(crate) use apply::apply_edit;
 pub(crate) use edits::Edits;
 pub(crate) use ndiff::ndiff;
 pub(crate) use node::{Node, Numbering};
 pub use printed::Diff;
+
+pub(crate) use crate::syntax::parts::blocks;

@@ -4,7 +4,7 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHashMap;
 
-use super::apply::blocks;
+use super::blocks;
 use crate::budget::{Deadline, OutOfTime, Ticker};
 use crate::syntax::ast::{Expr, ForHeader, Stmt, StmtKind};
 

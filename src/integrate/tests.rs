@@ -222,7 +222,7 @@ fn incompatible_variants_come_with_their_input_however_rare() {
 #[test]
 fn a_rare_incompatibility_is_found_though_every_candidate_fails_on_common_inputs() {
     let a = "x, y := y, x;\nout[0] := x;\nif (k == 90125) { z := 1; return; }\n";
-    let b = "observe z;\nx, y := y + 1, x - y;\nout[1] := y;\nif (k == 90125) { z := 2; }\n";
+    let b = "observe z;\nx, y := f(y), g(x);\nout[1] := y;\nif (k == 90125) { z := 2; }\n";
     assert_eq!(integrated(["", a, b]).incompatibility().unwrap().output_name(), "z");
 }
 

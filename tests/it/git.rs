@@ -112,7 +112,7 @@ fn contents(path: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
 #[test]
 fn a_clean_merge_commit_that_is_wrong_is_a_conflict() {
     let repository = Repository::duplicate_fix("total.imp", "");
-    snapshot("git-conflict", &repository.check(&[]).exits(1).stdout);
+    snapshot("git/conflict", &repository.check(&[]).exits(1).stdout);
     repository.commit("main", &[]);
     let report = repository.check(&["HEAD~", "--format=json"]).exits(1).json();
     assert_eq!(report["verdict"], "conflict");

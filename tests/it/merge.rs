@@ -35,7 +35,7 @@ fn drive(files: [&str; 3], options: &[&str], status: i32) -> String {
 fn a_fix_that_both_made_is_applied_once() {
     let run = merge(&sandbox(DUPLICATE_FIX), &[]).exits(0);
     assert_eq!(run.stdout, DUPLICATE_FIX[1]);
-    snapshot("merge-left-out", &run.stderr);
+    snapshot("merge/left-out", &run.stderr);
 }
 
 #[test]
@@ -54,13 +54,13 @@ fn incompatible_variants_are_told_apart_from_finding_nothing() {
     let incompatible = sandbox(["out[0] := x;\n", "out[0] := x + y;\n", "out[0] := x - y;\n"]);
     let run = merge(&incompatible, &[]).exits(1);
     assert_eq!(run.stdout, "");
-    snapshot("merge-incompatible", &run.stderr);
+    snapshot("merge/incompatible", &run.stderr);
     let report = merge(&incompatible, &["--format=json"]).exits(1).json();
     assert_eq!(report["conflict"]["kind"], "incompatible-variants");
 
     // A right merge would have to swap back, or use a new name.
     let swapping =
-        sandbox(["", "x, y := y, x;\nout[0] := x;\n", "x, y := y + 1, x - y;\nout[1] := y;\n"]);
+        sandbox(["", "x, y := y, x;\nout[0] := x;\n", "x, y := f(y), g(x);\nout[1] := y;\n"]);
     merge(&swapping, &[]).exits(1).says("no merge found").says("a right merge may still exist");
     assert_eq!(merge(&swapping, &["--format=json"]).json()["verdict"], "unknown");
 }
@@ -68,7 +68,7 @@ fn incompatible_variants_are_told_apart_from_finding_nothing() {
 #[test]
 fn with_no_merge_both_variants_are_left_between_markers() {
     let left = drive(["out[0] := 0;", "out[0] := 1;", "out[0] := 2;"], &[], 1);
-    snapshot("merge-markers", &left);
+    snapshot("merge/markers", &left);
 }
 
 #[test]
@@ -76,7 +76,7 @@ fn a_clean_merge_that_is_wrong_is_marked_too() {
     let files = ["0;\n\ny := 0", "1;\n\ny := 0", "0;\n\ny := 2"]
         .map(|s| format!("x := {s};\nout[0] := x + y;\n"));
     let left = drive(files.each_ref().map(String::as_str), &[], 1);
-    snapshot("merge-markers-above-clean-lines", &left);
+    snapshot("merge/markers-above-clean-lines", &left);
 }
 
 #[test]

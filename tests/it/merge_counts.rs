@@ -1,5 +1,6 @@
 //! How often `mergeproof merge` and `git merge-file` give a right merge, where one is known to exist.
 
+use std::collections::BTreeMap;
 use std::fs;
 
 use mergeproof::syntax::SourceProgram;
@@ -114,12 +115,15 @@ fn nine_in_ten_known_merges_are_found() {
         scenarios.iter().filter(|each| each.1).map(|each| programs(&each.2)).collect();
     scenarios.retain(|(_, _, texts)| solvable.contains(&programs(texts)));
 
-    let results: Vec<_> =
-        scenarios.iter().map(|(name, _, texts)| (name, both_merges(texts))).collect();
+    // A scenario and its twin usually have the very same base, A and B.
+    let mut known = BTreeMap::new();
+    let mut result =
+        |texts: &[String; 3]| *known.entry(texts.clone()).or_insert_with(|| both_merges(texts));
+    let results: Vec<_> = scenarios.iter().map(|(name, _, texts)| (name, result(texts))).collect();
     let found = results.iter().filter(|(_, (_, ours))| *ours != "none").count();
     assert!(10 * found >= 9 * results.len(), "{results:#?}");
     let row = |name: &str, gits: &str, ours: &str| format!("{name:48}{gits:16}{ours}\n");
     let mut table = row("scenario", "git merge-file", "mergeproof merge");
     table.extend(results.iter().map(|(name, (gits, ours))| row(name, gits, ours)));
-    snapshot("merge-counts", &table);
+    snapshot("merge/counts", &table);
 }
