@@ -33,7 +33,9 @@ impl Clock {
     /// The options, with the time that is left as their limit.
     pub fn options(&self) -> Options {
         let mut options = self.options.clone();
-        options.timeout = options.timeout.saturating_sub(self.start.elapsed());
+        // Whole tenths of a second, so that a report usually quotes the limit that the user gave.
+        let spent = Duration::from_millis(self.start.elapsed().as_millis() as u64 / 100 * 100);
+        options.timeout = options.timeout.saturating_sub(spent);
         options
     }
 }

@@ -9,6 +9,7 @@ use crate::source::Span;
 use crate::syntax::ast::{
     Assign, BinaryOp, Block, Expr, Ident, Name, Place, Program, Stmt, StmtKind,
 };
+use crate::syntax::parts::blocks;
 
 pub(super) struct Machine<'a> {
     pub(super) program: &'a Program,
@@ -218,17 +219,9 @@ impl<'a> Machine<'a> {
 
 fn collect_vars<'a>(body: &'a [Stmt], vars: &mut Vec<&'a Name>) {
     for stmt in body {
-        match &stmt.node {
-            StmtKind::Var { name, .. } => vars.push(name),
-            StmtKind::If { then, otherwise, .. } => {
-                collect_vars(then, vars);
-                otherwise.iter().for_each(|body| collect_vars(body, vars));
-            }
-            StmtKind::Block(body)
-            | StmtKind::While { body, .. }
-            | StmtKind::DoWhile { body, .. }
-            | StmtKind::For { body, .. } => collect_vars(body, vars),
-            _ => {}
+        if let StmtKind::Var { name, .. } = &stmt.node {
+            vars.push(name);
         }
+        blocks(stmt).for_each(|body| collect_vars(body, vars));
     }
 }

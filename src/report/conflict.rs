@@ -16,7 +16,7 @@ const MOST_CAUSES: usize = 5;
 
 impl Page<'_> {
     pub(super) fn conflict(&mut self, conflict: &Conflict) {
-        let output = self.notation.slot(&conflict.output().slot());
+        let output = self.notation.brief_slot(&conflict.output().slot());
         let sentence = match (conflict.kind(), &conflict.lost()[..]) {
             (ConflictKind::IncompatibleVariants, _) => {
                 format!("A and B change {output} to different values, so no merge can be right")

@@ -75,7 +75,7 @@ impl Page<'_> {
             return self.headline("input", Tone::Heading, "everything is 0");
         }
         let line = |(slot, value): &_| {
-            format!("  {} = {}\n", self.notation.slot(slot), self.notation.brief(value))
+            format!("  {} = {}\n", self.notation.brief_slot(slot), self.notation.brief(value))
         };
         let mut lines: String = entries.iter().take(MOST_INPUT_LINES).map(line).collect();
         if entries.len() > MOST_INPUT_LINES {

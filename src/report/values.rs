@@ -5,10 +5,10 @@ use std::cell::OnceCell;
 use rustc_hash::FxHashSet;
 
 use crate::diagnostic::escape;
-use crate::diff::blocks;
 use crate::int::Int;
 use crate::interp::Slot;
 use crate::syntax::ast::{Assign, DefinitionKind, Expr, ExprKind, Place, Program, Stmt, StmtKind};
+use crate::syntax::parts::blocks;
 use crate::syntax::print;
 
 /// Shows a value as text when the programs have that text as a literal. Any other value is a
@@ -36,14 +36,15 @@ impl<'a> Notation<'a> {
         if self.text(value).is_some_and(|text| text.is_empty()) {
             return "1 (\"\")".to_owned();
         }
-        let exact: Vec<char> = self.exact(value).chars().collect();
-        let part = |part: &[char]| part.iter().collect::<String>();
-        match exact.len() {
-            ..=80 => part(&exact),
-            n => format!("{}...{} ({n} long)", part(&exact[..30]), part(&exact[n - 30..])),
-        }
+        clip(&self.exact(value))
     }
 
+    /// For reading only.
+    pub(super) fn brief_slot(&self, slot: &Slot) -> String {
+        clip(&self.slot(slot))
+    }
+
+    /// As `--set` reads it.
     pub(super) fn slot(&self, slot: &Slot) -> String {
         match slot {
             Slot::Scalar(name) => name.to_string(),
@@ -69,6 +70,18 @@ impl<'a> Notation<'a> {
         let quoted = print::text(&text);
         let is_printable = escape(&quoted) == quoted;
         (is_printable && literals.0.contains(text.as_str())).then_some(text)
+    }
+}
+
+fn clip(text: &str) -> String {
+    let characters: Vec<char> = text.chars().collect();
+    match characters.len() {
+        ..=100 => text.to_owned(),
+        length => {
+            let (start, end) = (&characters[..30], &characters[length - 20..]);
+            let (start, end) = (String::from_iter(start), String::from_iter(end));
+            format!("{start}...({} more)...{end}", length - 50)
+        }
     }
 }
 

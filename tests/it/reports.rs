@@ -67,6 +67,16 @@ fn a_long_table_becomes_a_default() {
 }
 
 #[test]
+fn huge_numbers_are_clipped_everywhere_but_in_the_command() {
+    let huge = "7".repeat(500);
+    let text =
+        format!("base {{}} a {{}} b {{}} merge {{ if (x == {huge}) {{ out[x] := x * x; }} }}");
+    let report = report(&text, &[], 1);
+    let long: Vec<&str> = report.lines().filter(|line| line.chars().count() > 200).collect();
+    assert!(long.len() == 1 && long[0].contains(&format!("--set x={huge}")), "{report}");
+}
+
+#[test]
 fn all_outputs() {
     let text = "observe s, t, u;
 base  { s := 0; t := 0; u := 0; }
