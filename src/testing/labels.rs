@@ -46,5 +46,5 @@ fn loop_scenarios_behave_as_labelled() {
             oracle::small_inputs().take(400).filter_map(run).max() != Some(false)
         }
     };
-    assert_eq!(paths.iter().filter(mislabelled).collect::<Vec<_>>(), [Path::new(""); 0]);
+    assert_eq!(paths.iter().filter(mislabelled).collect::<Vec<_>>(), Vec::<&PathBuf>::new());
 }
