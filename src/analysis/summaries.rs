@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::dependence::Dependence;
 use crate::budget::{Deadline, OutOfTime, Ticker};
-use crate::ir::{Block, Fragment, Slot, Stmt, each_statement};
+use crate::ir::{Block, Expr, Fragment, Slot, Stmt, each_statement};
 
 /// Numbers fragments by their code, so that sharing a symbol never rests on the diff.
 pub(crate) struct Summariser {
@@ -39,10 +39,14 @@ impl Summariser {
         Ok(out)
     }
 
-    fn fragment(&mut self, body: Block) -> Result<Option<Stmt>, OutOfTime> {
+    fn fragment(&mut self, body: Block) -> Result<Block, OutOfTime> {
+        // A lone jump is no smaller as a summary, only vaguer.
+        if let [Stmt::Assign(_, Expr::Bool(_))] = body[..] {
+            return Ok(body);
+        }
         let effects = Dependence::of(&body, &mut self.ticker)?;
         if effects.is_empty() {
-            return Ok(None);
+            return Ok(Block::new());
         }
         let slots = super::mentioned(&body).into_iter().map(|var| var.slot()).collect();
         let alike = self.seen.entry(slots).or_default();
@@ -54,6 +58,6 @@ impl Summariser {
                 self.count
             }
         };
-        Ok(Some(Stmt::Fragment(Box::new(Fragment { number, effects, body }))))
+        Ok(vec![Stmt::Fragment(Box::new(Fragment { number, effects, body }))])
     }
 }

@@ -40,6 +40,8 @@ pub(crate) enum Pace {
     /// Makes trips only while a loop that it is fused with does, and so may stop early.
     /// A later copy of the same loop makes the remaining trips.
     Follower,
+    /// An ordinary loop that is best not fused with another.
+    Solitary,
     /// Loops of several versions, run together.
     Fused,
 }

@@ -5,13 +5,16 @@ use std::fmt::{self, Write};
 use super::code::{Expr, Fragment, Operator, Pace, Stmt};
 use super::names::Names;
 
+/// Deeper code is not indented further, which keeps the text linear in size.
+const MAX_INDENT: usize = 40;
+
 pub(crate) fn print_block(
     out: &mut dyn Write,
     names: &Names,
     block: &[Stmt],
     depth: usize,
 ) -> fmt::Result {
-    let pad = "    ".repeat(depth);
+    let pad = "    ".repeat(depth.min(MAX_INDENT));
     let show = |expr: &Expr| expression(names, expr, 0);
     for stmt in block {
         match stmt {

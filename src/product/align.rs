@@ -83,7 +83,7 @@ fn best_matching(
 /// A loop's names, operators and constants, hashed to bits.
 struct Sketch {
     bits: [u64; 8],
-    follower: bool,
+    pace: Pace,
 }
 
 impl Sketch {
@@ -108,7 +108,7 @@ impl Sketch {
         };
         visit(&Stmt::Assume(repeat.cond.clone()));
         each_statement(&repeat.body, &mut visit);
-        Sketch { bits, follower: repeat.pace == Pace::Follower }
+        Sketch { bits, pace: repeat.pace }
     }
 
     fn similarity(&self, other: &Sketch) -> u32 {
@@ -116,7 +116,12 @@ impl Sketch {
             self.bits.iter().zip(other.bits).map(|(x, y)| combine(*x, y).count_ones()).sum()
         };
         let shared = 1000 * count(|x, y| x & y) / count(|x, y| x | y).max(1);
-        // A follower is of no use alone.
-        1 + shared + if self.follower != other.follower { 50 } else { 0 }
+        match (self.pace, other.pace) {
+            (Pace::Solitary, Pace::Solitary) => 1 + shared,
+            (Pace::Solitary, _) | (_, Pace::Solitary) => 0,
+            // A follower is of no use alone.
+            (Pace::Follower, Pace::Own) | (Pace::Own, Pace::Follower) => 50 + shared,
+            _ => 1 + shared,
+        }
     }
 }

@@ -7,11 +7,13 @@ use std::collections::VecDeque;
 use std::fmt;
 
 use super::align::align;
-use super::plan::{Fusing, Plan};
+use super::plan::{Fusing, Plan, Reshape};
 use super::reshape::Reshaper;
 use crate::analysis::slice;
 use crate::budget::{Deadline, OutOfTime};
-use crate::ir::{Block, Expr, Loop, LoopId, Lowered, Names, Pace, Sort, Stmt, print_block};
+use crate::ir::{
+    Block, Expr, Loop, LoopId, Lowered, Names, Operator, Pace, Sort, Stmt, print_block,
+};
 use crate::source::Span;
 use crate::version::Version;
 
@@ -28,6 +30,8 @@ pub(crate) struct Combined {
 #[derive(Debug)]
 pub(crate) struct FusedLoop {
     pub(crate) parts: Vec<Part>,
+    /// The conditions under which some version sits out a trip.
+    pub(crate) waits: Vec<Expr>,
 }
 
 /// One version's share in a fused loop.
@@ -60,13 +64,7 @@ impl Combined {
             }
             threads.push(Thread { version, guard: Expr::Bool(true), code });
         }
-        let mut fuser = Fuser {
-            fusing: plan.fusing,
-            versions: threads.len(),
-            names,
-            loops: Vec::new(),
-            deadline,
-        };
+        let mut fuser = Fuser { plan, names, loops: Vec::new(), deadline };
         let code = match plan.fusing {
             Fusing::Nothing => threads.into_iter().flat_map(|thread| thread.code).collect(),
             _ => fuser.interleave(threads)?,
@@ -133,15 +131,14 @@ struct Stages {
     rest: Block,
 }
 
-struct Fuser {
-    fusing: Fusing,
-    versions: usize,
+struct Fuser<'a> {
+    plan: &'a Plan,
     names: Names,
     loops: Vec<FusedLoop>,
     deadline: Deadline,
 }
 
-impl Fuser {
+impl Fuser<'_> {
     fn interleave(&mut self, threads: Vec<Thread>) -> Result<Block, OutOfTime> {
         self.deadline.check()?;
         let sequences: Vec<_> =
@@ -151,7 +148,7 @@ impl Fuser {
             .map(|column| {
                 let loops: Vec<&Loop> =
                     column.iter().map(|&(thread, at)| sequences[thread][at]).collect();
-                let fused = self.fusing == Fusing::All || !self.is_shared(&loops);
+                let fused = self.plan.fusing == Fusing::All || !self.is_shared(&loops);
                 (column, fused)
             })
             .collect();
@@ -192,7 +189,7 @@ impl Fuser {
                 && Stmt::Assume(other.cond.clone()).same_code(&Stmt::Assume(loops[0].cond.clone()))
                 && Stmt::same_block(&other.body, &loops[0].body)
         };
-        loops.len() == self.versions && loops.iter().all(same)
+        loops.len() == self.plan.versions.len() && loops.iter().all(same)
     }
 
     /// Stores a condition in a new flag, which the code that it guards cannot change.
@@ -242,23 +239,38 @@ impl Fuser {
 
     /// Followers alone make no trips, and give no loop.
     fn fuse(&mut self, loops: Vec<(Version, Loop)>) -> Result<Option<Stmt>, OutOfTime> {
-        let leaders = loops.iter().filter(|(_, repeat)| repeat.pace != Pace::Follower);
-        let Some(cond) = leaders.map(|(_, repeat)| repeat.cond.clone()).reduce(Expr::or) else {
+        let reshapes = &self.plan.reshapes;
+        let wait = |repeat: &Loop| match reshapes.get(&repeat.id) {
+            Some(&Reshape::Await { low, high }) => {
+                Some(Expr::apply(Operator::Less, [Expr::Var(low), Expr::Var(high)]))
+            }
+            _ => None,
+        };
+        let leaders = || {
+            loops.iter().map(|(_, repeat)| repeat).filter(|repeat| repeat.pace != Pace::Follower)
+        };
+        let Some(cond) = leaders().map(|repeat| repeat.cond.clone()).reduce(Expr::or) else {
             return Ok(None);
         };
+        // Some leader makes every trip, so the fused loop ends whenever its parts do.
+        let pressing = leaders().filter(|repeat| wait(repeat).is_none());
+        let pressing = pressing.map(|repeat| repeat.cond.clone()).fold(Expr::Bool(false), Expr::or);
+
         let (id, span) = (LoopId(self.loops.len()), loops[0].1.span);
-        let part = |(version, repeat): &(Version, Loop)| Part {
-            version: *version,
-            span: repeat.span,
-            active: repeat.cond.clone(),
-        };
-        self.loops.push(FusedLoop { parts: loops.iter().map(part).collect() });
-        let thread = |(version, repeat): (Version, Loop)| Thread {
-            version,
-            guard: repeat.cond,
-            code: repeat.body,
-        };
-        let body = self.interleave(loops.into_iter().map(thread).collect())?;
+        let mut fused = FusedLoop { parts: Vec::new(), waits: Vec::new() };
+        let (mut body, mut threads) = (Block::new(), Vec::new());
+        for (version, repeat) in loops {
+            let mut guard = repeat.cond.clone();
+            if let Some(early) = wait(&repeat) {
+                let waiting = early.clone().and(pressing.clone());
+                guard = self.latch(guard.and(waiting.negated()), version, &mut body);
+                fused.waits.push(early);
+            }
+            fused.parts.push(Part { version, span: repeat.span, active: repeat.cond });
+            threads.push(Thread { version, guard, code: repeat.body });
+        }
+        self.loops.push(fused);
+        body.extend(self.interleave(threads)?);
         Ok(Some(Loop { id, span, pace: Pace::Fused, cond, body }.into()))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::analysis::Keep;
-use crate::ir::{LoopId, Lowered, Output};
+use crate::ir::{LoopId, Lowered, Output, Var};
 use crate::version::Version;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -52,4 +52,8 @@ pub(crate) enum Reshape {
     Sink(usize),
     /// Runs together with the loop after it, if neither needs the other's results.
     JoinNext,
+    /// Leaves the other version's loop to be fused with a neighbour of this one.
+    StandAside,
+    /// Waits while `low < high` and a loop that does not wait is still running.
+    Await { low: Var, high: Var },
 }

@@ -72,7 +72,7 @@ impl Reshaper<'_> {
         let (Stmt::Loop(first), Some(Stmt::Loop(second))) = (moved, later.pop()) else {
             unreachable!("both are loops");
         };
-        if second.pace != Pace::Own {
+        if second.pace == Pace::Follower {
             return Ok(alone);
         }
         following.truncate(at);
@@ -103,7 +103,8 @@ fn rewrite(repeat: Loop, reshape: Reshape) -> Block {
         Reshape::Sink(depth) => {
             ((0..=depth).fold(repeat.body.clone(), |body, _| vec![follower(body)]), 0)
         }
-        Reshape::JoinNext => (Block::new(), 0),
+        Reshape::StandAside => return vec![Loop { pace: Pace::Solitary, ..repeat }.into()],
+        Reshape::JoinNext | Reshape::Await { .. } => (Block::new(), 0),
     };
     code.extend(trips(&repeat, peeled, vec![repeat.clone().into()]));
     code

@@ -48,7 +48,7 @@ pub(crate) struct Rigour {
     pub(crate) goal_first: bool,
     /// Ask about the goal even if rewriting has closed it.
     pub(crate) always_ask: bool,
-    /// Use the meaning of products and quotients for the invariants, and not only for the goal.
+    /// Use the meaning of products and quotients where treating them as functions is not enough.
     pub(crate) nonlinear: bool,
 }
 
@@ -65,7 +65,7 @@ pub(super) fn check(
     let conditions = generate(terms, product, annotations, session.deadline)?;
     let (names, goal) = (product.names(), conditions.goal_violation);
     if rigour.goal_first
-        && let Answer::Sat(model) = refute(terms, session, names, goal, true)?
+        && let Answer::Sat(model) = refute(terms, session, names, goal, rigour.nonlinear)?
     {
         return Ok(Checked::TooWeak(model));
     }
@@ -84,7 +84,7 @@ pub(super) fn check(
     }
     let answer = match rigour.always_ask {
         true => session.ask(terms, names, goal, Arithmetic::Exact)?,
-        false => refute(terms, session, names, goal, true)?,
+        false => refute(terms, session, names, goal, rigour.nonlinear)?,
     };
     Ok(match answer {
         Answer::Unsat => {
@@ -111,6 +111,10 @@ pub(super) fn refute(
                 Answer::Unknown => Answer::Sat(model),
                 exact => exact,
             }
+        }
+        Answer::Sat(model) => {
+            session.gave_up |= model.abstracted;
+            Answer::Sat(model)
         }
         answer => answer,
     })

@@ -219,7 +219,7 @@ impl LoopRule for Generator<'_> {
         let mark = executor.enter(entered);
         match repeat.pace {
             Pace::Fused => self.induction(executor, repeat)?,
-            Pace::Own | Pace::Follower => Summarise.repeat(executor, repeat)?,
+            Pace::Own | Pace::Solitary | Pace::Follower => Summarise.repeat(executor, repeat)?,
         }
         let cond = executor.evaluate(&repeat.cond);
         let left = executor.terms.not(cond);

@@ -4,7 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::checker::Lemma;
 use crate::budget::{Deadline, OutOfTime};
-use crate::ir::{Lowered, Output, Slot, Sort};
+use crate::ir::{Lowered, Output, Slot, Sort, Stmt};
 use crate::logic::{Executor, Summarise, Symbol, Term, Terms, Unbound};
 use crate::version::Version;
 
@@ -64,12 +64,28 @@ impl Ledger {
         lowered: &Lowered,
         deadline: Deadline,
     ) -> Result<(), OutOfTime> {
+        // Versions with the same code need running only once, and perhaps not at all.
+        let code = &lowered.versions;
+        let twins = [0, 1, 2, 3].map(|at| {
+            (0..at).find(|&other| Stmt::same_block(&code[other], &code[at])).unwrap_or(at)
+        });
+        let by_code = Entry { labels: twins, conflict_free: false };
+        if by_code.is_proved() {
+            self.entries.values_mut().for_each(|entry| *entry = by_code);
+            return Ok(());
+        }
         let mut values = vec![[Term::FALSE; 4]; lowered.outputs.len()];
-        for version in Version::ALL {
+        for (at, version) in Version::ALL.into_iter().enumerate() {
             let mut executor = Executor::new(terms, &lowered.names, Unbound::Input, deadline);
-            executor.run(&lowered.versions[version.index()], &mut Summarise)?;
+            if twins[at] == at {
+                executor.run(&code[at], &mut Summarise)?;
+            }
             for (output, values) in lowered.outputs.iter().zip(&mut values) {
-                values[version.index()] = executor.value(output.slot.of(version));
+                values[at] = if twins[at] == at {
+                    executor.value(output.slot.of(version))
+                } else {
+                    values[twins[at]]
+                };
             }
         }
         for (output, values) in lowered.outputs.iter().zip(values) {
@@ -124,6 +140,18 @@ impl Ledger {
 
     pub(crate) fn agree(&self, output: &Output, pair: (Version, Version)) -> bool {
         self.entries[&output.slot].agree(pair)
+    }
+
+    /// Whether [`Ledger::rewrite`] alone showed that two versions agree.
+    pub(crate) fn rewrites_alike(
+        &self,
+        output: &Output,
+        (left, right): (Version, Version),
+    ) -> bool {
+        match self.values.get(&output.slot) {
+            Some(values) => values[left.index()] == values[right.index()],
+            None => self.agree(output, (left, right)),
+        }
     }
 
     /// The fewest equalities that would complete the output's proof, among those that `plausible` admits.

@@ -9,6 +9,8 @@ mod instantiate;
 mod learn;
 mod ledger;
 mod minimise;
+#[cfg(test)]
+mod tests;
 
 pub(crate) use checker::Rigour;
 pub(crate) use conditions::Invariant;

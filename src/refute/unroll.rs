@@ -72,13 +72,22 @@ pub(crate) struct Unrolled {
     pub(crate) within: Term,
     /// For each version, that each `assume` holds if it is reached.
     pub(crate) assumed: [Vec<Term>; 4],
-    /// That some output is in conflict.
-    pub(crate) conflict: Term,
+    /// Each output's four values, at the observed index if it is an array.
+    pub(crate) values: Vec<[Term; 4]>,
     /// Whether any run was left out.
     pub(crate) partial: bool,
 }
 
 impl Unrolled {
+    /// That all four finish, and some output is in conflict.
+    pub(crate) fn conflict(&self, terms: &mut Terms) -> Term {
+        let goals: Vec<Term> =
+            self.values.iter().map(|&values| terms.conflict_free(values)).collect();
+        let goal = terms.and(&goals);
+        let both = [self.finishing(terms, &Version::ALL), terms.not(goal)];
+        terms.and(&both)
+    }
+
     /// That these versions finish.
     pub(crate) fn finishing(&self, terms: &mut Terms, versions: &[Version]) -> Term {
         let assumed = versions.iter().flat_map(|version| &self.assumed[version.index()]);
@@ -113,20 +122,13 @@ pub(crate) fn unroll(
         )?;
     }
     let index = executor.terms.symbol(Symbol::Observed, crate::ir::Sort::Int);
-    let mut goals = Vec::new();
+    let mut values = Vec::new();
     for output in outputs {
         deadline.check()?;
-        let values = Version::ALL.map(|version| executor.value(output.slot.of(version)));
-        let cells = values.map(|value| executor.terms.cell(value, index));
-        goals.push(executor.terms.conflict_free(cells));
+        let whole = Version::ALL.map(|version| executor.value(output.slot.of(version)));
+        values.push(whole.map(|value| executor.terms.cell(value, index)));
     }
-    let goal = terms.and(&goals);
-    Ok(Unrolled {
-        partial: !within.is_empty(),
-        within: terms.and(&within),
-        assumed,
-        conflict: terms.not(goal),
-    })
+    Ok(Unrolled { partial: !within.is_empty(), within: terms.and(&within), assumed, values })
 }
 
 struct Unroller<'a> {

@@ -55,7 +55,7 @@ pub(crate) struct Session {
     refuted: FxHashSet<Term>,
     pub(crate) queries: usize,
     pub(crate) bytes: usize,
-    /// Set when a query gets no answer.
+    /// Set when a query gets no answer, or one that more effort might overturn.
     pub(crate) gave_up: bool,
 }
 

@@ -5,3 +5,4 @@ pub(crate) mod generate;
 mod differential;
 mod labels;
 mod oracle;
+mod stages;

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::samples::{Samples, Trips};
 use crate::analysis::{Keep, slice};
 use crate::budget::{Deadline, OutOfTime};
-use crate::ir::{Block, Loop, LoopId, Lowered, Stmt, each_statement};
+use crate::ir::{Block, Expr, Loop, LoopId, Lowered, Operator, Stmt, Var, each_statement};
 use crate::product::{Plan, Reshape, align, outermost_loops};
 
 pub(super) type Reshapes = BTreeMap<LoopId, Reshape>;
@@ -23,6 +23,8 @@ pub(super) struct Alignments {
     /// The most promising first. One of them leaves the loops as they are.
     pub(super) in_step: Vec<Reshapes>,
     pub(super) has_loops: bool,
+    /// Whether two unknowns are ever multiplied or divided.
+    pub(super) has_products: bool,
 }
 
 pub(super) fn alignments(
@@ -37,7 +39,7 @@ pub(super) fn alignments(
         Ok(slice(&lowered.versions[version.index()], &lowered.names, wanted, keep, deadline)?.code)
     });
     let sliced: Vec<Block> = sliced.collect::<Result<_, OutOfTime>>()?;
-    let mut guesser = Guesser { samples, options: BTreeMap::new() };
+    let mut guesser = Guesser { samples, options: BTreeMap::new(), waits: Reshapes::new() };
     let sequences: Vec<Vec<&Loop>> = sliced.iter().map(|code| outermost_loops(code)).collect();
     guesser.compare(&sequences);
 
@@ -51,15 +53,23 @@ pub(super) fn alignments(
     };
     let mut in_step: Vec<Reshapes> = (0..count).map(alternative).collect();
     in_step.insert(count.min(1), Reshapes::new());
+    // Waiting is a long shot, since a loop with fewer trips more often just ends sooner.
+    in_step.extend((!guesser.waits.is_empty()).then(|| guesser.waits.clone()));
     let mut unrolled = Reshapes::new();
     let size: usize = sliced.iter().map(|code| guesser.unroll_bounded(code, &mut unrolled)).sum();
     let unrolled = (!unrolled.is_empty() && size <= MAX_UNROLLED.1).then_some(unrolled);
-    Ok(Alignments { unrolled, in_step, has_loops: sequences.iter().any(|loops| !loops.is_empty()) })
+    Ok(Alignments {
+        unrolled,
+        in_step,
+        has_products: sliced.iter().any(|code| has_products(code)),
+        has_loops: sequences.iter().any(|loops| !loops.is_empty()),
+    })
 }
 
 struct Guesser<'a> {
     samples: &'a Samples,
     options: BTreeMap<LoopId, Vec<Reshape>>,
+    waits: Reshapes,
 }
 
 impl Guesser<'_> {
@@ -107,7 +117,7 @@ impl Guesser<'_> {
         }
     }
 
-    /// Finds how to fit one loop to the other version's, if it is the one with more trips to give.
+    /// Finds how to fit one loop to the other version's.
     fn compare_pair(
         &mut self,
         own_loops: &[&Loop],
@@ -118,61 +128,71 @@ impl Guesser<'_> {
         let (own, other) = (own_loops[at], other_loops[position]);
         if self.in_lockstep(own, &[other]) {
             // Fission: the other does in one loop what this version does in several.
-            if own_loops.len() > other_loops.len() {
-                let neighbours =
-                    own_loops[at.saturating_sub(2)..own_loops.len().min(at + 3)].windows(2);
-                for pair in neighbours
-                    .filter(|pair| pair.iter().all(|repeat| self.in_lockstep(repeat, &[other])))
-                    .collect::<Vec<_>>()
-                {
-                    self.offer(pair[0], &[Reshape::JoinNext]);
+            for pair in
+                around(own_loops, at, 2).windows(2).filter(|_| own_loops.len() > other_loops.len())
+            {
+                if pair.iter().all(|repeat| self.in_lockstep(repeat, &[other])) {
+                    self.offer(pair[0], &[Reshape::JoinNext, Reshape::StandAside]);
                 }
             }
             return;
         }
-        for count in 2..=other_loops.len().min(4) {
-            let nearby = &other_loops
-                [(position + 1).saturating_sub(count)..other_loops.len().min(position + count)];
-            if nearby.windows(count).any(|others| self.in_lockstep(own, others)) {
-                return self.offer(own, &[Reshape::Span(count - 1)]);
-            }
+        // The other's loop for the remainder looks more like this one than its main loop does.
+        let has_more = other_loops.len() > own_loops.len();
+        let partners = around(other_loops, position, usize::from(has_more));
+        let found = self
+            .spanning(own, other_loops, position)
+            .or_else(|| self.sinking(own, other))
+            .or_else(|| self.peeling(own, other))
+            .or_else(|| partners.iter().find_map(|other| self.striding(own, other, has_more)));
+        self.waits.extend(self.awaiting(own, other).map(|wait| (own.id, wait)));
+        if let Some(reshapes) = found {
+            self.offer(own, &reshapes);
         }
-        let mut inner = outermost_loops(&other.body);
-        for depth in 1..=3 {
-            if let [only] = inner[..] {
-                if self.in_lockstep(own, &[only]) {
-                    self.offer(own, &[Reshape::Sink(depth)]);
-                }
-                inner = outermost_loops(&only.body);
-            }
-        }
-        for extra in 1..=MAX_PEELED {
-            let ahead = |own: Trips, theirs: Trips| match theirs.total {
-                0 => own.total <= extra * own.entries,
-                total => own.total > total && own.total <= total + extra * own.entries,
-            };
-            if self.fits(own, &[other], ahead) {
-                return self.offer(
-                    own,
-                    &[Reshape::Peel(extra), Reshape::Follow { stride: 1, tail: extra }],
-                );
-            }
-        }
-        for stride in 2..=MAX_STRIDE {
-            let scaled = |own: Trips, theirs: Trips| {
+    }
+
+    fn spanning(&self, own: &Loop, others: &[&Loop], position: usize) -> Option<Vec<Reshape>> {
+        let covers = |&count: &usize| {
+            around(others, position, count - 1).windows(count).any(|run| self.in_lockstep(own, run))
+        };
+        (2..=4).find(covers).map(|count| vec![Reshape::Span(count - 1)])
+    }
+
+    fn sinking(&self, own: &Loop, other: &Loop) -> Option<Vec<Reshape>> {
+        let nest = std::iter::successors(Some(other), |outer| {
+            outermost_loops(&outer.body).first().copied()
+        });
+        let depth = nest.take(4).position(|inner| self.in_lockstep(own, &[inner]))?;
+        Some(vec![Reshape::Sink(depth)])
+    }
+
+    fn peeling(&self, own: &Loop, other: &Loop) -> Option<Vec<Reshape>> {
+        let extra = (1..=MAX_PEELED).find(|&extra| {
+            self.fits(own, &[other], |own, theirs| {
+                (theirs.total == 0 || own.total > theirs.total)
+                    && own.total <= theirs.total + extra * own.entries
+            })
+        })?;
+        Some(vec![Reshape::Peel(extra), Reshape::Follow { stride: 1, tail: extra }])
+    }
+
+    fn striding(&self, own: &Loop, other: &Loop, has_remainder_loop: bool) -> Option<Vec<Reshape>> {
+        let stride = (2..=MAX_STRIDE).find(|&stride| {
+            self.fits(own, &[other], |own, theirs| {
                 own.total.abs_diff(stride * theirs.total) < stride * own.entries.max(1)
-            };
-            if self.fits(own, &[other], scaled)
-                && !self.fits(own, &[other], |own, theirs| own.total <= theirs.total)
-            {
-                let tails = if other_loops.len() > own_loops.len() {
-                    [0, stride - 1]
-                } else {
-                    [stride - 1, 0]
-                };
-                return self.offer(own, &tails.map(|tail| Reshape::Follow { stride, tail }));
-            }
-        }
+            })
+        })?;
+        let tails = if has_remainder_loop { [0, stride - 1] } else { [stride - 1, 0] };
+        let faster = !self.fits(own, &[other], |own, theirs| own.total <= theirs.total);
+        faster.then(|| tails.map(|tail| Reshape::Follow { stride, tail }).into())
+    }
+
+    /// A loop with fewer trips may be one that starts later.
+    fn awaiting(&self, own: &Loop, other: &Loop) -> Option<Reshape> {
+        let ((mine, direction), (theirs, other_direction)) = (counter(own)?, counter(other)?);
+        let shorter = self.fits(own, &[other], |own, theirs| own.total <= theirs.total);
+        let (low, high) = if direction == Operator::Add { (theirs, mine) } else { (mine, theirs) };
+        (shorter && direction == other_direction).then_some(Reshape::Await { low, high })
     }
 
     /// Notes the loops whose longest run is the usual one, and gives the size once they are unrolled.
@@ -199,4 +219,41 @@ impl Guesser<'_> {
         }
         size
     }
+}
+
+fn around<T>(items: &[T], at: usize, reach: usize) -> &[T] {
+    &items[at.saturating_sub(reach)..items.len().min(at + reach + 1)]
+}
+
+/// A variable of the loop's condition that the body moves, and whether by adding or subtracting.
+fn counter(repeat: &Loop) -> Option<(Var, Operator)> {
+    let (mut tested, mut found) = (Vec::new(), None);
+    repeat.cond.each_var(&mut |var| tested.push(var));
+    each_statement(&repeat.body, &mut |stmt| {
+        if let Stmt::Assign(var, Expr::Apply(operator @ (Operator::Add | Operator::Sub), operands)) =
+            stmt
+            && operands[0] == Expr::Var(*var)
+            && tested.contains(var)
+        {
+            found = Some((*var, *operator));
+        }
+    });
+    found
+}
+
+fn has_products(code: &[Stmt]) -> bool {
+    let mut found = false;
+    let unknown = |expr: &Expr| !matches!(expr, Expr::Int(_));
+    each_statement(code, &mut |stmt| {
+        for expr in stmt.expressions() {
+            expr.each(&mut |part| match part {
+                Expr::Apply(Operator::Mul, operands) => found |= operands.iter().all(unknown),
+                Expr::Apply(Operator::Div | Operator::Rem, operands) => {
+                    found |= unknown(&operands[1])
+                }
+                _ => {}
+            });
+        }
+    });
+    found
 }

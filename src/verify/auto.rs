@@ -35,15 +35,15 @@ enum Turn {
 const TURNS: [Turn; 17] = [
     Turn::Summaries,
     Turn::EditedLoops,
-    Turn::Hunt,
     Turn::Unroll(1),
     Turn::Loops(Guesses::Equalities),
     Turn::Unroll(3),
+    Turn::Hunt,
     Turn::Loops(Guesses::Linear),
+    Turn::Loops(Guesses::Polynomial),
     Turn::Unroll(8),
     Turn::Loops(Guesses::Conditional),
     Turn::LongRuns,
-    Turn::Loops(Guesses::Polynomial),
     Turn::Unsliced(Guesses::Linear),
     Turn::Unroll(20),
     Turn::Unsliced(Guesses::Conditional),
@@ -57,6 +57,8 @@ const EFFORTS: [u64; 2] = [500, 5_000];
 /// With more open outputs than this, those that need the same proof get it together.
 const FEW_OUTPUTS: usize = 4;
 const MAX_CASES: usize = 6;
+/// In statements of all four versions.
+const LONG_PROGRAM: u64 = 1_500;
 
 pub(super) fn decide(job: &mut Job<'_>) -> Result<(), Halt> {
     job.announce("rewriting");
@@ -71,13 +73,24 @@ pub(super) fn decide(job: &mut Job<'_>) -> Result<(), Halt> {
     if job.is_decided() {
         return Ok(());
     }
-    let mut auto = Auto { samples: Samples::collect(job, &inputs)?, inputs, job, may_unroll: true };
+    let mut auto = Auto {
+        samples: Samples::collect(job, &inputs)?,
+        inputs,
+        job,
+        may_unroll: true,
+        thorough: false,
+    };
+    let mut turns = TURNS;
+    if auto.job.length > LONG_PROGRAM {
+        // One query about all of a long program costs far more than many about its edits.
+        turns.swap(0, 1);
+    }
     for effort in EFFORTS {
         // A query about a long program is long, whatever its difficulty.
         auto.job.session.effort = Some(effort + auto.job.length / 4);
         auto.job.session.gave_up = false;
         auto.may_unroll = true;
-        for turn in TURNS {
+        for turn in turns {
             auto.take(turn)?;
             if auto.job.is_decided() {
                 return Ok(());
@@ -86,6 +99,7 @@ pub(super) fn decide(job: &mut Job<'_>) -> Result<(), Halt> {
         if !auto.job.session.gave_up {
             break;
         }
+        auto.thorough = true;
     }
     Ok(())
 }
@@ -96,11 +110,14 @@ struct Auto<'a, 'j> {
     samples: Samples,
     /// Cleared once an unrolling covers every run, or is too much for the solver.
     may_unroll: bool,
+    /// Set for the second pass.
+    thorough: bool,
 }
 
 impl Auto<'_, '_> {
     fn take(&mut self, turn: Turn) -> Result<(), Halt> {
         match turn {
+            Turn::Hunt if self.thorough => {}
             Turn::Hunt => {
                 search::hunt(self.job, &self.inputs)?;
                 search::persist(self.job, &self.inputs)?;
@@ -109,7 +126,10 @@ impl Auto<'_, '_> {
                 self.may_unroll = search::solve_within(self.job, &Bounds::up_to(trips))?
             }
             Turn::Unroll(_) => {}
-            Turn::LongRuns => search::solve_along_runs(self.job, &self.inputs)?,
+            Turn::LongRuns => {
+                search::try_long(self.job, &self.inputs, 200..i64::MAX)?;
+                search::solve_along_runs(self.job, &self.inputs)?;
+            }
             Turn::Summaries | Turn::Unsliced(_) => {
                 for outputs in self.batches(turn, |_| ()).into_iter().map(|batch| batch.1) {
                     self.prove(turn, Version::ALL.to_vec(), outputs)?;
@@ -170,8 +190,9 @@ impl Auto<'_, '_> {
         let found = alignments(self.job.lowered, &plan, &self.samples, self.job.deadline)?;
         let choices: Vec<Reshapes> = match turn {
             Turn::Summaries => found.unrolled.into_iter().chain([Reshapes::new()]).collect(),
-            _ if !found.has_loops => Vec::new(),
             Turn::EditedLoops => vec![Reshapes::new()],
+            _ if !found.has_loops => Vec::new(),
+            Turn::Loops(Guesses::Polynomial) if !found.has_products => Vec::new(),
             Turn::Loops(Guesses::Equalities | Guesses::Linear) => {
                 found.in_step.into_iter().chain(found.unrolled).collect()
             }
@@ -180,7 +201,7 @@ impl Auto<'_, '_> {
         let rigour = Rigour {
             goal_first: guesses > Guesses::Equalities,
             always_ask: false,
-            nonlinear: guesses == Guesses::Polynomial,
+            nonlinear: guesses == Guesses::Polynomial || fusing == Fusing::Nothing || self.thorough,
         };
         for reshapes in choices {
             plan.reshapes = reshapes;

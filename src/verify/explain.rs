@@ -96,18 +96,23 @@ fn rewriting(job: &Job<'_>) -> Option<Step> {
         job.proofs.iter().any(|(product, _)| product.plan().outputs.contains(output))
     };
     let finding = |output: &Output| {
-        let groups = alike(&job.ledger.values(output)?)
-            .into_iter()
-            .filter(|(_, versions)| versions.len() > 1);
+        let first_alike = Version::ALL.map(|version| {
+            Version::ALL
+                .into_iter()
+                .find(|&other| job.ledger.rewrites_alike(output, (other, version)))
+        });
+        let groups = alike(&first_alike).into_iter().filter(|(_, versions)| versions.len() > 1);
         let groups: Vec<String> = groups.map(|(_, versions)| listed(&versions)).collect();
-        let text =
-            match job.ledger.missing_equalities(output, |pair| job.ledger.agree(output, pair)) {
-                None if job.ledger.is_proved(output) && !in_a_lemma(output) => {
-                    "is conflict-free in each case of the conditions that it depends on".to_owned()
-                }
-                _ if groups.is_empty() => return None,
-                _ => format!("is the same in {}", groups.join(", and in ")),
-            };
+        let text = match job
+            .ledger
+            .missing_equalities(output, |pair| job.ledger.rewrites_alike(output, pair))
+        {
+            None if job.ledger.is_proved(output) && !in_a_lemma(output) => {
+                "is conflict-free in each case of the conditions that it depends on".to_owned()
+            }
+            _ if groups.is_empty() => return None,
+            _ => format!("is the same in {}", groups.join(", and in ")),
+        };
         Some(line(format!("{} {text}", output_name(job, output))))
     };
     let findings: Vec<Step> = job.lowered.outputs.iter().filter_map(finding).collect();
@@ -222,6 +227,8 @@ fn reshaped(reshape: Reshape) -> String {
         ),
         Reshape::Span(count) => format!("keeps step with {} loops in turn", count + 1),
         Reshape::Sink(_) => "keeps step with the other's inner loop".to_owned(),
+        Reshape::Await { .. } => "waits until the other has caught up with it".to_owned(),
+        Reshape::StandAside => "runs before the loops that are aligned".to_owned(),
         Reshape::JoinNext => "is fused with the next, if they are independent".to_owned(),
     }
 }

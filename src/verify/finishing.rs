@@ -8,6 +8,7 @@ use crate::logic::Term;
 use crate::refute::{Bounds, Inputs, unroll};
 use crate::smt::{Answer, Arithmetic, Halt};
 use crate::version::Version;
+use crate::witness::shrunk_for_stuck_merge;
 
 const FUEL: u64 = 2_000;
 /// The merge gets this many times the steps of the slowest other version, and then some.
@@ -56,21 +57,13 @@ pub(super) fn check(job: &mut Job<'_>, warnings: &mut Vec<Warning>) -> Result<()
         let message = format!(
             "on some input base, a and b finish but the merge {how}, and the verdict does not cover that input"
         );
-        let mut reads = Input::default();
-        for version in Version::ALL {
-            interp::execute_logging(
-                job.scenario.program(version),
-                &input,
-                FUEL + 4 * job.length,
-                job.deadline,
-                &mut reads,
-            );
-        }
+        let fuel = AMPLE.1 + 4 * job.length;
+        let input = shrunk_for_stuck_merge(job.scenario, &input, end, fuel, job.deadline);
         warnings.push(Warning {
             kind: WarningKind::MergeDoesNotFinish,
             message,
             place,
-            input: Some(reads),
+            input: Some(input),
         });
     }
     result

@@ -217,7 +217,7 @@ impl<'a> Job<'a> {
             self.deadline
         };
         let tidy = |conflict: Conflict| {
-            conflict.shrunk(self.scenario, deadline).blamed(self.scenario, self.edits, deadline)
+            conflict.shrunk(self.scenario, deadline).blamed(self.scenario, deadline)
         };
         self.conflicts = std::mem::take(&mut self.conflicts).into_iter().map(tidy).collect();
         let names = self.scenario.outputs().iter().filter(|_| self.options.all_outputs);

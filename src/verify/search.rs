@@ -1,11 +1,15 @@
 //! Looks for a conflict, by running the versions and by solving their unrollings.
 
+use std::ops::Range;
+
 use super::job::Job;
 use crate::budget::OutOfTime;
-use crate::interp::{End, Input};
+use crate::interp::{self, End, Input};
 use crate::refute::{Bounds, Inputs, unroll};
 use crate::smt::{Answer, Arithmetic, Halt};
 use crate::version::Version;
+
+const LONGEST_RUN: u64 = 3_000_000;
 
 /// Runs inputs until the verdict is in, or the steps are spent.
 fn try_all(
@@ -31,23 +35,32 @@ pub(super) fn glance(job: &mut Job<'_>, inputs: &Inputs) -> Result<(), OutOfTime
 /// Many more, and long runs.
 pub(super) fn hunt(job: &mut Job<'_>, inputs: &Inputs) -> Result<(), OutOfTime> {
     job.announce("searching for a conflict");
-    try_all(job, (24..600).map(|seed| inputs.small(seed)), 2_000, 300_000 + 8 * job.length)?;
-    let lengths = inputs.lengths();
-    let long =
-        (0..12).flat_map(|seed| lengths.iter().map(move |&length| inputs.long(length, seed)));
-    try_all(job, long, 100_000, 1_000_000)
+    try_all(job, (24..600).map(|seed| inputs.small(seed)), 2_000, 150_000 + 8 * job.length)?;
+    try_long(job, inputs, 0..200)
 }
 
-/// Runs so long that even small inputs did not finish before.
+/// Inputs that make loops about as long as the constants in this range.
+pub(super) fn try_long(
+    job: &mut Job<'_>,
+    inputs: &Inputs,
+    range: Range<i64>,
+) -> Result<(), OutOfTime> {
+    for length in inputs.lengths().into_iter().filter(|length| range.contains(length)) {
+        let fuel = 2_000 + 25 * length.unsigned_abs();
+        try_all(job, (0..12).map(|seed| inputs.long(length, seed)), fuel, 60_000)?;
+    }
+    Ok(())
+}
+
+/// One run with far more fuel, for loops so long that no input has finished yet.
 pub(super) fn persist(job: &mut Job<'_>, inputs: &Inputs) -> Result<(), OutOfTime> {
-    for seed in (0..3).filter(|_| job.options.search) {
-        let input = inputs.small(seed);
-        let starved = |ends: [End; 4]| {
-            ends.iter().all(|end| matches!(end, End::OutOfFuel(_) | End::Finished))
-        };
-        if !job.is_decided() && job.replay(&input, 2_000)?.0.is_some_and(starved) {
-            job.replay(&input, 2_000_000)?;
-        }
+    if job.all_finished {
+        return Ok(());
+    }
+    let (input, code) = (inputs.small(0), job.scenario.program(Version::Base));
+    let finishes = || interp::execute(code, &input, LONGEST_RUN, job.deadline).end == End::Finished;
+    if job.options.search && finishes() {
+        job.replay(&input, LONGEST_RUN)?;
     }
     Ok(())
 }
@@ -61,8 +74,7 @@ pub(super) fn solve_within(job: &mut Job<'_>, bounds: &Bounds) -> Result<bool, H
             return Ok(false);
         }
         let unrolled = unroll(&mut job.terms, job.lowered, &open, bounds, job.deadline)?;
-        let finishing = unrolled.finishing(&mut job.terms, &Version::ALL);
-        let formula = job.terms.and(&[finishing, unrolled.conflict]);
+        let formula = unrolled.conflict(&mut job.terms);
         let found = job.conflicts.len();
         // A model that takes products for functions is often right all the same, and far cheaper.
         for arithmetic in [Arithmetic::Linear, Arithmetic::Exact] {

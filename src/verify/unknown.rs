@@ -43,10 +43,7 @@ impl Obstacle {
     }
 }
 
-fn time_limit(options: &Options) -> String {
-    format!("the time limit of {} s was reached", options.timeout.as_secs_f64())
-}
-
+const TIME_LIMIT: &str = "the time limit was reached";
 const MORE_TIME: &str = "allow more time with `--timeout`";
 
 pub(super) fn explain<'a>(job: &Job<'_>, unproved: impl Iterator<Item = &'a Output>) -> Unknown {
@@ -79,7 +76,7 @@ pub(super) fn explain<'a>(job: &Job<'_>, unproved: impl Iterator<Item = &'a Outp
         }
     };
     let causes: Vec<String> =
-        job.out_of_time.then(|| time_limit(job.options)).into_iter().chain(cause).collect();
+        job.out_of_time.then(|| TIME_LIMIT.to_owned()).into_iter().chain(cause).collect();
     let mut advice = Vec::new();
     if job.options.strategy != Strategy::Auto {
         advice.push(
@@ -115,7 +112,7 @@ pub(super) fn explain<'a>(job: &Job<'_>, unproved: impl Iterator<Item = &'a Outp
 pub(super) fn before_starting(scenario: &Scenario, options: &Options) -> Outcome {
     let reason = format!(
         "could not decide any output: {} while the versions were being compared",
-        time_limit(options)
+        TIME_LIMIT
     );
     let verdict = Verdict::Unknown(Unknown {
         reason,

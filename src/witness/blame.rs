@@ -22,12 +22,7 @@ pub(crate) struct Cause {
 impl Conflict {
     /// Adds the edits by which each variant changes the output, and those by which the merge
     /// departs from the value that it should have.
-    pub(crate) fn blamed(
-        mut self,
-        scenario: &Scenario,
-        _: &crate::diff::Edits,
-        deadline: Deadline,
-    ) -> Conflict {
+    pub(crate) fn blamed(mut self, scenario: &Scenario, deadline: Deadline) -> Conflict {
         let mut pairs = vec![(Version::A, Version::Base), (Version::B, Version::Base)];
         pairs.retain(|&(variant, base)| self.value(variant) != self.value(base));
         match self.kind() {

@@ -39,17 +39,7 @@ fn generated_conflicts_reproduce_from_their_own_input_before_and_after_shrinking
             (shrunk.kind(), shrunk.output_name()),
             (conflict.kind(), conflict.output_name())
         );
-        assert!(
-            !shrunk
-                .blamed(
-                    &scenario,
-                    &crate::diff::ndiff(&[], Deadline::NEVER).unwrap(),
-                    Deadline::NEVER
-                )
-                .causes()
-                .is_empty(),
-            "{text}"
-        );
+        assert!(!shrunk.blamed(&scenario, Deadline::NEVER).causes().is_empty(), "{text}");
     }
     assert!(found >= 30, "only {found} conflicts");
 }
@@ -70,10 +60,7 @@ fn blame_survives_definitions_that_recurse_when_mixed() {
         b     { fn f(x) = g(x); fn g(x) = 1; return f(0); }
         merge { fn f(x) = g(x); fn g(x) = 1; return f(0); }";
     let scenario = Scenario::parse("mixed.merge", text).unwrap();
-    let conflict = conflict_on(&scenario, &Input::default()).unwrap().blamed(
-        &scenario,
-        &crate::diff::ndiff(&[], Deadline::NEVER).unwrap(),
-        Deadline::NEVER,
-    );
+    let conflict =
+        conflict_on(&scenario, &Input::default()).unwrap().blamed(&scenario, Deadline::NEVER);
     assert_eq!(scenario.sources().slice(conflict.causes()[0].span), "fn f(x) = 2;");
 }

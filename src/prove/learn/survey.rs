@@ -42,7 +42,7 @@ pub(super) struct Survey {
     pub(super) surroundings: Vec<Term>,
     /// Live arrays that the loop leaves alone, but that are not the input's.
     pub(super) other_arrays: Vec<Term>,
-    /// Whether each version is still in the loop.
+    /// Whether each version is still in the loop, and whether it is done waiting.
     pub(super) active: Vec<Term>,
     /// The comparisons in the loop conditions.
     pub(super) tests: Vec<Term>,
@@ -104,11 +104,13 @@ impl Survey {
         }
         let steady: indexmap::IndexSet<Term> =
             steady.into_iter().map(|var| executor.value(var)).collect();
-        let active: Vec<Term> = product.loops()[repeat.id.0]
+        let fused = &product.loops()[repeat.id.0];
+        let stepping = fused
             .parts
             .iter()
-            .map(|part| executor.evaluate(&part.active))
-            .collect();
+            .map(|part| part.active.clone())
+            .chain(fused.waits.iter().map(|wait| wait.clone().negated()));
+        let active: Vec<Term> = stepping.map(|cond| executor.evaluate(&cond)).collect();
         let mark = executor.enter(Term::TRUE);
         active.iter().for_each(|&cond| _ = executor.enter(cond));
         let mut skim = Skim(Vec::new());

@@ -1,0 +1,104 @@
+//! Each trusted stage of the prover, against the interpreter.
+
+mod code;
+mod snapshots;
+mod terms;
+
+use std::sync::Arc;
+
+use proptest::test_runner::{Config, RngSeed};
+
+use super::generate;
+use crate::budget::Deadline;
+use crate::int::Int;
+use crate::interp::{self, End, Input, Run};
+use crate::ir::{self, Lowered, Output, Start};
+use crate::scenario::Scenario;
+use crate::version::Version;
+
+const FUEL: u64 = 3_000;
+
+/// Seeded. `PROPTEST_CASES` sets the number of cases for a longer run.
+fn config(cases: u32) -> Config {
+    let cases =
+        std::env::var("PROPTEST_CASES").ok().and_then(|text| text.parse().ok()).unwrap_or(cases);
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// A generated merge, with every scalar and array observed.
+struct Subject {
+    scenario: Scenario,
+    lowered: Lowered,
+}
+
+/// The four runs on an input on which none runs out of fuel.
+struct Observation {
+    input: Input,
+    runs: [Run; 4],
+}
+
+impl Subject {
+    fn new(seed: u64) -> Subject {
+        Subject::of(&generate::merge_file(&generate::scenario(seed)))
+    }
+
+    fn of(text: &str) -> Subject {
+        let mut scenario = Scenario::parse("generated.merge", text).unwrap();
+        for name in ["x", "y", "z", "w", "i", "v", "t"] {
+            // A name that this scenario does not use cannot be observed.
+            _ = scenario.observe(name);
+        }
+        let lowered = ir::lower(&scenario, None, Deadline::NEVER).unwrap();
+        Subject { scenario, lowered }
+    }
+
+    fn observations(&self, count: u64) -> impl Iterator<Item = Observation> {
+        (0..count).filter_map(|seed| {
+            let pool: Arc<[Int]> =
+                [0..=1, -1..=3, 0..=5, -4..=7][seed as usize % 4].clone().map(Int::from).collect();
+            let mut input = Input::random(seed, pool);
+            if seed % 5 == 4 {
+                input.set_scalar(generate::RARE_NAME.into(), generate::RARE_VALUE.into());
+            }
+            let runs = Version::ALL.map(|version| {
+                interp::execute(self.scenario.program(version), &input, FUEL, Deadline::NEVER)
+            });
+            let ended =
+                runs.iter().all(|run| matches!(run.end, End::Finished | End::AssumeFailed(_)));
+            ended.then_some(Observation { input, runs })
+        })
+    }
+
+    fn finished(&self, count: u64) -> impl Iterator<Item = Observation> {
+        self.observations(count).filter(Observation::all_finished)
+    }
+
+    /// An output's four values, at each index that tells anything.
+    fn cells(&self, seen: &Observation, output: &Output) -> Vec<(Int, [Int; 4])> {
+        let Observation { input, runs } = seen;
+        let cell = |index: &Int| {
+            (index.clone(), runs.each_ref().map(|run| run.state.cell(&output.name, index, input)))
+        };
+        match self.lowered.names.start(output.slot) {
+            Start::Cell(_, index) => vec![cell(index)],
+            Start::Array(name) => {
+                let written = runs.iter().flat_map(|run| run.state.written_indices(name));
+                written
+                    .chain(&[Int::ZERO, Int::ONE])
+                    .collect::<std::collections::BTreeSet<_>>()
+                    .into_iter()
+                    .map(cell)
+                    .collect()
+            }
+            _ => {
+                vec![(Int::ZERO, runs.each_ref().map(|run| run.state.scalar(&output.name, input)))]
+            }
+        }
+    }
+}
+
+impl Observation {
+    fn all_finished(&self) -> bool {
+        self.runs.iter().all(|run| run.end == End::Finished)
+    }
+}

@@ -1,0 +1,257 @@
+//! The stages that make terms: rewriting, symbolic execution, loop summaries and the encoding.
+
+use fastrand::Rng;
+use proptest::prelude::*;
+
+use super::{Observation, Subject, config, generate};
+use crate::budget::Deadline;
+use crate::int::Int;
+use crate::interp::Input;
+use crate::ir::{Names, Sort, Value};
+use crate::logic::{Evaluator, Func, Interpretation, Op, Symbol, Term, Terms};
+use crate::prove::Ledger;
+use crate::refute::{Bounds, unroll};
+use crate::smt::{Answer, Arithmetic, Session};
+use crate::version::Version;
+use crate::witness::ConflictKind;
+
+const NEVER: Deadline = Deadline::NEVER;
+
+/// An input as an interpretation, which logs what is asked of it.
+struct OnInput<'a> {
+    terms: &'a Terms,
+    names: &'a Names,
+    input: &'a Input,
+    observed: Int,
+    asked: Vec<(Term, Vec<Int>, Int)>,
+}
+
+impl Interpretation for OnInput<'_> {
+    fn scalar(&mut self, term: Term, args: &[Int]) -> Int {
+        let value = match self.terms.op(term) {
+            Op::Apply(Func::Source(function)) => {
+                self.input.call(self.names.function_name(*function), args)
+            }
+            Op::Symbol(Symbol::Input(slot)) => {
+                Value::initial(self.names.start(*slot), self.input).at(&Int::ZERO, self.input)
+            }
+            Op::Symbol(Symbol::Observed) => self.observed.clone(),
+            other => panic!("{other:?} in an unrolling"),
+        };
+        self.asked.push((term, args.to_vec(), value.clone()));
+        value
+    }
+
+    fn cell(&mut self, array: Term, index: &Int) -> Int {
+        let Some(Symbol::Input(slot)) = self.terms.as_symbol(array) else {
+            panic!("an array that is no input")
+        };
+        let value = Value::initial(self.names.start(slot), self.input).at(index, self.input);
+        self.asked.push((array, vec![index.clone()], value.clone()));
+        value
+    }
+}
+
+impl Subject {
+    /// The values of `roots` on an input, and the condition that fixes all that they read of it.
+    fn evaluate(
+        &self,
+        terms: &mut Terms,
+        roots: &[Term],
+        input: &Input,
+        observed: &Int,
+    ) -> Option<(Vec<Int>, Term)> {
+        let mut meaning = OnInput {
+            terms,
+            names: &self.lowered.names,
+            input,
+            observed: observed.clone(),
+            asked: Vec::new(),
+        };
+        let values = Evaluator::new(terms, roots).run(terms, &mut meaning)?;
+        let mut fixed = Vec::new();
+        for (term, args, value) in meaning.asked {
+            let (args, value): (Vec<Term>, Term) =
+                (args.into_iter().map(|arg| terms.int(arg)).collect(), terms.int(value));
+            let read = if terms.sort(term) == Sort::Array {
+                terms.select(term, args[0])
+            } else {
+                terms.rebuild(term, &args)
+            };
+            fixed.push(terms.equal(read, value));
+        }
+        Some((values, terms.and(&fixed)))
+    }
+
+    fn assert_terms_compute(&self, seen: &Observation, terms: &mut Terms, values: &[[Term; 4]]) {
+        for (output, values) in self.lowered.outputs.iter().zip(values) {
+            for (index, expected) in self.cells(seen, output) {
+                if let Some((found, _)) = self.evaluate(terms, values, &seen.input, &index) {
+                    assert_eq!(found, expected, "{}[{index}]", output.name);
+                }
+            }
+        }
+    }
+
+    fn assert_unrolling_computes(&self) {
+        let terms = &mut Terms::new();
+        let unrolled =
+            unroll(terms, &self.lowered, &self.lowered.outputs, &Bounds::up_to(3), NEVER).unwrap();
+        let finishing = unrolled.finishing(terms, &Version::ALL);
+        for seen in self.observations(8) {
+            let Some((flags, _)) =
+                self.evaluate(terms, &[unrolled.within, finishing], &seen.input, &Int::ZERO)
+            else {
+                continue;
+            };
+            if flags[0] == Int::ONE {
+                assert_eq!(flags[1], Int::from(seen.all_finished()));
+                if seen.all_finished() {
+                    self.assert_terms_compute(&seen, terms, &unrolled.values);
+                }
+            }
+        }
+    }
+
+    fn assert_rewriting_is_right(&self) {
+        let (terms, mut ledger) = (&mut Terms::new(), Ledger::blank(&self.lowered));
+        ledger.rewrite(terms, &self.lowered, NEVER).unwrap();
+        ledger.split_cases(terms, &self.lowered.outputs, NEVER).unwrap();
+        for (seen, output) in self
+            .finished(30)
+            .collect::<Vec<_>>()
+            .iter()
+            .flat_map(|seen| self.lowered.outputs.iter().map(move |output| (seen, output)))
+        {
+            for (index, values) in self.cells(seen, output) {
+                assert!(
+                    !ledger.is_proved(output) || ConflictKind::of(&values).is_none(),
+                    "{}[{index}]",
+                    output.name
+                );
+                for (left, right) in Version::ALL
+                    .into_iter()
+                    .flat_map(|left| Version::ALL.map(|right| (left, right)))
+                {
+                    assert!(
+                        !ledger.agree(output, (left, right))
+                            || values[left.index()] == values[right.index()],
+                        "{}[{index}]",
+                        output.name
+                    );
+                }
+            }
+        }
+    }
+
+    /// With the input fixed, the solver finds the interpreter's values possible, and no others.
+    fn assert_encoding_computes(&self) {
+        let (terms, names) = (&mut Terms::new(), &self.lowered.names);
+        let unrolled =
+            unroll(terms, &self.lowered, &self.lowered.outputs, &Bounds::up_to(2), NEVER).unwrap();
+        let mut session = Session::new(crate::solver::for_tests(), None, NEVER);
+        session.effort = Some(2_000);
+        let roots: Vec<Term> =
+            unrolled.values.iter().map(|values| values[3]).chain([unrolled.within]).collect();
+        for seen in self.finished(3) {
+            let Some((values, fixed)) = self.evaluate(terms, &roots, &seen.input, &Int::ONE) else {
+                continue;
+            };
+            let mut same = Vec::new();
+            for (output, &root) in
+                self.lowered.outputs.iter().zip(&roots).filter(|_| values.last() == Some(&Int::ONE))
+            {
+                let cells = self.cells(&seen, output);
+                let (_, expected) =
+                    cells.iter().find(|cell| cell.0 == Int::ONE).unwrap_or(&cells[0]);
+                let expected = terms.int(expected[3].clone());
+                same.push(terms.equal(root, expected));
+            }
+            let same = terms.and(&same);
+            let different = terms.not(same);
+            let [possible, impossible] = [same, different].map(|claim| terms.and(&[fixed, claim]));
+            assert!(!matches!(
+                session.ask(terms, names, impossible, Arithmetic::Exact).unwrap(),
+                Answer::Sat(_)
+            ));
+            for arithmetic in [Arithmetic::Exact, Arithmetic::Linear] {
+                match session.ask(terms, names, possible, arithmetic).unwrap() {
+                    Answer::Sat(model) => {
+                        assert_eq!(model.values(terms, &[possible]), Some(vec![Int::ONE]))
+                    }
+                    answer => assert!(matches!(answer, Answer::Unknown)),
+                }
+            }
+        }
+    }
+}
+
+/// An expression that is dense in the shapes that rewriting acts on.
+fn expression(random: &mut Rng, depth: u32) -> String {
+    const LEAVES: [&str; 14] =
+        ["x", "y", "z", "x", "y", "x", "0", "1", "2", "3", "-1", "-2", "6", "18446744073709551616"];
+    const OPERATORS: [&str; 17] =
+        ["+", "-", "*", "/", "%", "+", "-", "/", "%", "<", "<=", ">", ">=", "==", "!=", "&&", "||"];
+    if depth == 0 {
+        return LEAVES[random.usize(..LEAVES.len())].to_owned();
+    }
+    let [first, second, third] = [1, 2, 3]
+        .map(|drop| expression(&mut random.fork(), depth.saturating_sub(random.u32(1..=drop))));
+    match random.usize(..OPERATORS.len() + 5) {
+        0 | 1 => format!("({second} ? {first} : {third})"),
+        2 => format!("(!{first})"),
+        3 => format!("v[{first}]"),
+        4 => format!("f({first})"),
+        choice => format!("({first} {} {second})", OPERATORS[choice - 5]),
+    }
+}
+
+/// Versions made of such expressions, each of which may differ from base in one of them.
+fn dense(seed: u64, looping: bool) -> Subject {
+    let mut random = Rng::with_seed(seed);
+    let depth = if looping { 1 } else { 3 };
+    let parts: Vec<String> = (0..8).map(|_| expression(&mut random, depth)).collect();
+    let versions = [(); 4].map(|()| {
+        let mut parts = parts.clone();
+        if let Some(part) = parts.get_mut(random.usize(..12)) {
+            *part = expression(&mut random, depth);
+        }
+        let [a, b, c, d, e, f, g, h] = &parts[..] else { unreachable!() };
+        let body = format!("w := {a}; if ({b}) {{ v[{c}] := {d}; x := {e}; }} y := z; z := {f};");
+        match looping {
+            true => format!(
+                "x := {g}; for (i := 0; i < n; i++) {{ {body} if (i == {h}) {{ break; }} }}"
+            ),
+            false => format!("{body} out[{g}] := {h};"),
+        }
+    });
+    Subject::of(&generate::merge_file(&versions))
+}
+
+proptest! {
+    #![proptest_config(config(250))]
+
+    #[test]
+    fn terms_have_the_interpreters_values(seed in any::<u64>().no_shrink()) {
+        Subject::new(seed).assert_unrolling_computes();
+        dense(seed, false).assert_unrolling_computes();
+        dense(!seed, false).assert_unrolling_computes();
+    }
+
+    #[test]
+    fn what_rewriting_and_loop_summaries_equate_is_equal(seed in any::<u64>().no_shrink()) {
+        Subject::new(seed).assert_rewriting_is_right();
+        dense(seed, false).assert_rewriting_is_right();
+        dense(seed, true).assert_rewriting_is_right();
+    }
+}
+
+proptest! {
+    #![proptest_config(config(40))]
+
+    #[test]
+    fn the_solver_computes_the_interpreters_values(seed in any::<u64>().no_shrink()) {
+        Subject::new(seed).assert_encoding_computes();
+        dense(seed, false).assert_encoding_computes();
+    }
+}
