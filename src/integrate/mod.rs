@@ -8,6 +8,7 @@ mod encoding;
 mod fillings;
 mod items;
 mod judge;
+mod lines;
 mod outcome;
 mod pairing;
 mod remarks;
@@ -96,7 +97,7 @@ fn integrate(
         undecided: None,
         submitted: Default::default(),
     };
-    let clean = variants::merge_lines(trio.texts).ok();
+    let clean = lines::merge_lines(trio.texts).ok();
     let mut textual = if clean.is_some() { Textual::Undecided } else { Textual::Conflicts };
     let mut found = None;
     let stop = (|| {

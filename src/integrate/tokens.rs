@@ -2,6 +2,8 @@
 
 use rustc_hash::FxHashMap;
 
+use super::lines::origins;
+
 /// The most tokens that are blended, since that takes time quadratic in the differences.
 const MAX_BLENDED: usize = 4_000;
 
@@ -117,16 +119,6 @@ pub(super) fn blend(texts: [&str; 3]) -> Option<String> {
     let ending = changed([base, a, b]);
     text.push_str(if after_line_comment && !ending.contains('\n') { "\n" } else { ending });
     Some(text)
-}
-
-/// For each line of `merged`, the line of `side` that it matches.
-fn origins(side: &str, merged: &str) -> Vec<Option<usize>> {
-    let input = imara_diff::InternedInput::new(side, merged);
-    let diff = imara_diff::Diff::compute(imara_diff::Algorithm::MyersMinimal, &input);
-    let mut kept = (0..input.before.len()).filter(|&at| !diff.is_removed(at as u32));
-    (0..input.after.len() as u32)
-        .map(|at| if diff.is_added(at) { None } else { kept.next() })
-        .collect()
 }
 
 /// Of base's, A's and B's, the one that a variant changed. A's if both did.

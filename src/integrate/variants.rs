@@ -1,12 +1,11 @@
-//! The three files of a merge, and their merge line by line.
+//! The three files of a merge, and what is left of them when it fails.
 
 use std::fs::File;
 use std::io::Read;
 use std::path::Path;
 
-use diffy::{IncompleteHunkStyle, MergeOptions};
-
 use super::encoding::Encoding;
+use super::lines::{merge_bytes, merge_lines};
 use crate::budget::MAX_FILE_BYTES;
 use crate::diagnostic::{Diagnostic, InputError};
 use crate::source::{Unreadable, decode};
@@ -62,8 +61,7 @@ impl Variants {
                 )
             }
             None => {
-                let [base, a, b] = &self.files;
-                let merged = line_merger().merge_bytes(base, a, b);
+                let merged = merge_bytes(&self.files);
                 merged
                     .map_or_else(|marked| marked, |clean| [UNVERIFIED.as_bytes(), &clean].concat())
             }
@@ -82,17 +80,6 @@ impl Variants {
     pub(super) fn encoding(&self) -> Encoding {
         Encoding::merged(self.files.each_ref().map(Vec::as_slice))
     }
-}
-
-/// The textual merge, or else the same with conflict markers.
-pub(super) fn merge_lines([base, a, b]: [&str; 3]) -> Result<String, String> {
-    line_merger().merge(base, a, b)
-}
-
-fn line_merger() -> MergeOptions {
-    let mut options = MergeOptions::new();
-    options.set_incomplete_hunk_style(IncompleteHunkStyle::Git);
-    options
 }
 
 fn read(path: &Path) -> Result<Vec<u8>, Unreadable> {
