@@ -1,7 +1,9 @@
 //! The ways to make a [`Scenario`].
 
+use std::panic::resume_unwind;
 use std::path::Path;
 use std::sync::Arc;
+use std::thread;
 
 use super::{Hint, Scenario, outputs, sections};
 use crate::budget::with_deep_stack;
@@ -15,6 +17,9 @@ use crate::version::Version;
 
 const FORMS: &str = "a scenario is a `.merge` file, four files in the order BASE A B MERGE,\n\
                      or a directory that holds `base.imp`, `a.imp`, `b.imp` and `merge.imp`";
+
+/// A file of more bytes than this is parsed on a thread of its own.
+const WORTH_A_THREAD: usize = 64 << 10;
 
 /// What a file or four files give, before the outputs are worked out.
 struct Parts {
@@ -94,13 +99,8 @@ impl Scenario {
             Err(cause) => Err(vec![Diagnostic::unreadable(&name, &cause)]),
         });
         Scenario::assemble(Arc::new(sources), 4, |sources| {
-            let mut expectations = Vec::new();
-            let versions = all_four(files.map(|file: Result<FileId, _>| {
-                let (body, marks) = parse_program(sources, file?)?;
-                // The merge comes last, and only its comment counts.
-                expectations = marks.expectations;
-                check(&[], body.headers, body.statements)
-            }))?;
+            let [base, a, b, (merge, expectations)] = all_four(parse_programs(sources, files))?;
+            let versions = [base.0, a.0, b.0, merge];
             Ok(Parts { versions, invariants: Vec::new(), expectations })
         })
     }
@@ -118,6 +118,31 @@ impl Scenario {
         });
         assembled.map_err(|errors| InputError::new(errors, sources))
     }
+}
+
+/// Checks each file that could be read, and finds its `// expect:` comments.
+fn parse_programs(
+    sources: &Sources,
+    files: [Result<FileId, Vec<Diagnostic>>; 4],
+) -> [Result<(Checked, Vec<Span>), Vec<Diagnostic>>; 4] {
+    let parse = |file| {
+        with_deep_stack(|| {
+            let (body, marks) = parse_program(sources, file)?;
+            Ok((check(&[], body.headers, body.statements)?, marks.expectations))
+        })
+    };
+    thread::scope(|scope| {
+        let started = files.map(|file| {
+            let file = file?;
+            let is_large = sources.text(file).len() > WORTH_A_THREAD;
+            let spawn = || thread::Builder::new().spawn_scoped(scope, move || parse(file)).ok();
+            Ok((file, is_large.then(spawn).flatten()))
+        });
+        started.map(|started: Result<_, Vec<Diagnostic>>| match started? {
+            (_, Some(thread)) => thread.join().unwrap_or_else(|panic| resume_unwind(panic)),
+            (file, None) => parse(file),
+        })
+    })
 }
 
 /// The four values, or the errors of all that failed.

@@ -167,3 +167,22 @@ fn a_long_cycle_of_definitions_is_found() {
         (0..20_000).map(|n| format!("const c{n} = c{};", (n + 1) % 20_000)).collect();
     assert_eq!(parse(text).unwrap_err().diagnostics()[0].message(), "`c0` is recursive");
 }
+
+#[test]
+fn large_versions_keep_their_order() {
+    let version =
+        |name: &'static str, last: &str| (name, format!("{}{last}", "x++;\n".repeat(20_000)));
+    let deep = &nested(2000)[1];
+    let files = |in_b| {
+        [
+            version("o", "// expect: verified"),
+            version("a", deep),
+            version("b", in_b),
+            version("m", "// expect: conflict"),
+        ]
+    };
+    let expectation = Scenario::from_texts(files("")).unwrap().expectation().unwrap();
+    assert_eq!(expectation, Some(Expectation::Conflict(None)));
+    let error = Scenario::from_texts(files("break;")).unwrap_err();
+    assert_eq!(error.diagnostics()[0].place(), Some(("b", 20_001, 1)));
+}
