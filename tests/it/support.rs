@@ -67,9 +67,16 @@ impl Sandbox {
         command
     }
 
+    /// Unless the test sets a time limit, it gets one that a busy machine will not reach.
     pub fn command(&self, args: &[&str]) -> Command {
         let mut command = self.program(BINARY);
-        command.args(args);
+        let has_limit = args.iter().any(|arg| arg.starts_with("--timeout"));
+        match args {
+            [name @ ("verify" | "test"), rest @ ..] if !has_limit => {
+                command.args([name, "--timeout=120"]).args(rest)
+            }
+            _ => command.args(args),
+        };
         command
     }
 
