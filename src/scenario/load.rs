@@ -10,7 +10,7 @@ use crate::budget::with_deep_stack;
 use crate::diagnostic::{Diagnostic, InputError};
 use crate::source::{self, FileId, Sources, Span, Unreadable};
 use crate::syntax::check::{Checked, check};
-use crate::syntax::parse::{parse_program, parse_scenario};
+use crate::syntax::parse::{Parse, parse_program, parse_scenario};
 use crate::syntax::single_source;
 use crate::syntax::wording::count;
 use crate::version::Version;
@@ -123,8 +123,8 @@ impl Scenario {
 /// Checks each file that could be read, and finds its `// expect:` comments.
 fn parse_programs(
     sources: &Sources,
-    files: [Result<FileId, Vec<Diagnostic>>; 4],
-) -> [Result<(Checked, Vec<Span>), Vec<Diagnostic>>; 4] {
+    files: [Parse<FileId>; 4],
+) -> [Parse<(Checked, Vec<Span>)>; 4] {
     let parse = |file| {
         with_deep_stack(|| {
             let (body, marks) = parse_program(sources, file)?;
@@ -138,7 +138,7 @@ fn parse_programs(
             let spawn = || thread::Builder::new().spawn_scoped(scope, move || parse(file)).ok();
             Ok((file, is_large.then(spawn).flatten()))
         });
-        started.map(|started: Result<_, Vec<Diagnostic>>| match started? {
+        started.map(|started: Parse<_>| match started? {
             (_, Some(thread)) => thread.join().unwrap_or_else(|panic| resume_unwind(panic)),
             (file, None) => parse(file),
         })

@@ -17,7 +17,7 @@ lalrpop_mod!(
     language
 );
 
-type Parse<T> = Result<T, Vec<Diagnostic>>;
+pub(crate) type Parse<T> = Result<T, Vec<Diagnostic>>;
 
 pub(crate) fn parse_program(sources: &Sources, file: FileId) -> Parse<(Body, Marks)> {
     match parse(sources, file, Token::StartProgram)? {
