@@ -16,6 +16,15 @@ pub(crate) trait LoopRule {
 
     /// Takes note that `cond` holds if the current path is taken.
     fn assume(&mut self, _executor: &mut Executor<'_>, _cond: Term) {}
+
+    /// May replace what a statement has assigned by equal terms. See [`Executor::assigned_since`].
+    fn after_statement(
+        &mut self,
+        _executor: &mut Executor<'_>,
+        _since: usize,
+    ) -> Result<(), OutOfTime> {
+        Ok(())
+    }
 }
 
 /// Summarises every loop, and forgets what is assumed.
@@ -23,7 +32,7 @@ pub(crate) struct Summarise;
 
 impl LoopRule for Summarise {
     fn repeat(&mut self, executor: &mut Executor<'_>, repeat: &Loop) -> Result<(), OutOfTime> {
-        summarise(executor, repeat)
+        summarise(executor, repeat, self)
     }
 }
 
@@ -168,12 +177,18 @@ impl<'a> Executor<'a> {
         mark
     }
 
-    /// Undoes all since the mark, and gives what had been assigned.
-    pub(crate) fn rewind(&mut self, mark: Mark) -> Changes {
+    /// What has been assigned, after this many earlier assignments.
+    pub(crate) fn assigned_since(&self, count: usize) -> Changes {
         let mut changes: Changes =
-            self.trail[mark.trail..].iter().map(|(var, _)| (*var, self.state[var])).collect();
+            self.trail[count..].iter().map(|(var, _)| (*var, self.state[var])).collect();
         changes.sort_unstable();
         changes.dedup();
+        changes
+    }
+
+    /// Undoes all since the mark, and gives what had been assigned.
+    pub(crate) fn rewind(&mut self, mark: Mark) -> Changes {
+        let changes = self.assigned_since(mark.trail);
         for (var, earlier) in self.trail.drain(mark.trail..).rev() {
             match earlier {
                 Some(value) => self.state.insert(var, value),
@@ -202,6 +217,7 @@ impl<'a> Executor<'a> {
     pub(crate) fn run(&mut self, block: &[Stmt], rule: &mut dyn LoopRule) -> Result<(), OutOfTime> {
         for stmt in block {
             self.ticker.tick()?;
+            let since = self.trail.len();
             match stmt {
                 Stmt::Assign(var, value) => {
                     let value = self.evaluate(value);
@@ -231,6 +247,7 @@ impl<'a> Executor<'a> {
                 Stmt::Loop(repeat) => rule.repeat(self, repeat)?,
                 Stmt::Fragment(fragment) => self.apply_summary(fragment),
             }
+            rule.after_statement(self, since)?;
         }
         Ok(())
     }

@@ -10,17 +10,22 @@ use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
 
-use super::execute::{Executor, Summarise, Unbound};
+use super::execute::{Executor, LoopRule, Unbound};
 use super::terms::{Func, Symbol, Term, Terms};
 use crate::budget::OutOfTime;
 use crate::ir::{Loop, Sort, Var};
 use crate::version::Version;
 
-pub(super) fn summarise(outer: &mut Executor<'_>, repeat: &Loop) -> Result<(), OutOfTime> {
+/// `rule` executes the body, and must summarise the loops in it too.
+pub(crate) fn summarise(
+    outer: &mut Executor<'_>,
+    repeat: &Loop,
+    rule: &mut dyn LoopRule,
+) -> Result<(), OutOfTime> {
     let mut inner =
         Executor::new(outer.terms, outer.names, Unbound::SharedPlaceholder, outer.deadline);
     let cond = inner.evaluate(&repeat.cond);
-    let changes = inner.branch(cond, &repeat.body, &mut Summarise)?;
+    let changes = inner.branch(cond, &repeat.body, rule)?;
     let modified: Vec<(Var, Term, Term)> = changes
         .into_iter()
         .map(|(var, next)| (var, inner.value(var), next))

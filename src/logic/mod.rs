@@ -17,5 +17,6 @@ mod traverse;
 pub(crate) use arithmetic::Linear;
 pub(crate) use evaluate::{Evaluator, Interpretation};
 pub(crate) use execute::{Executor, LoopRule, Summarise, Unbound};
+pub(crate) use loop_summary::summarise;
 pub(crate) use print::spell;
 pub(crate) use terms::{Func, Op, Symbol, Term, Terms};

@@ -3,9 +3,11 @@
 use rustc_hash::FxHashMap;
 
 use super::checker::Lemma;
+use super::sweep::Sweep;
 use crate::budget::{Deadline, OutOfTime};
 use crate::ir::{Lowered, Output, Slot, Sort, Stmt};
-use crate::logic::{Executor, Summarise, Symbol, Term, Terms, Unbound};
+use crate::logic::{Executor, LoopRule, Summarise, Symbol, Term, Terms, Unbound};
+use crate::smt::{Halt, Session};
 use crate::version::Version;
 
 /// Evidence that outputs are conflict-free on every input. Only the checker can make one.
@@ -64,6 +66,29 @@ impl Ledger {
         lowered: &Lowered,
         deadline: Deadline,
     ) -> Result<(), OutOfTime> {
+        self.execute(terms, lowered, &mut Summarise, deadline)
+    }
+
+    /// As [`Ledger::rewrite`], with the solver to show that two spellings of a step are equal.
+    pub(crate) fn sweep(
+        &mut self,
+        terms: &mut Terms,
+        lowered: &Lowered,
+        session: &mut Session,
+    ) -> Result<(), Halt> {
+        let deadline = session.deadline;
+        let mut sweep = Sweep::new(session);
+        self.execute(terms, lowered, &mut sweep, deadline)
+            .map_err(|OutOfTime| sweep.halt.unwrap_or(Halt::OutOfTime))
+    }
+
+    fn execute(
+        &mut self,
+        terms: &mut Terms,
+        lowered: &Lowered,
+        rule: &mut dyn LoopRule,
+        deadline: Deadline,
+    ) -> Result<(), OutOfTime> {
         // Versions with the same code need running only once, and perhaps not at all.
         let code = &lowered.versions;
         let twins = [0, 1, 2, 3].map(|at| {
@@ -78,7 +103,7 @@ impl Ledger {
         for (at, version) in Version::ALL.into_iter().enumerate() {
             let mut executor = Executor::new(terms, &lowered.names, Unbound::Input, deadline);
             if twins[at] == at {
-                executor.run(&code[at], &mut Summarise)?;
+                executor.run(&code[at], rule)?;
             }
             for (output, values) in lowered.outputs.iter().zip(&mut values) {
                 values[at] = if twins[at] == at {
@@ -89,9 +114,12 @@ impl Ledger {
             }
         }
         for (output, values) in lowered.outputs.iter().zip(values) {
-            let labels =
-                values.map(|value| values.iter().position(|&other| other == value).unwrap_or(0));
-            self.entries.insert(output.slot, Entry { labels, conflict_free: false });
+            let entry = self.entries.get_mut(&output.slot).expect("every output has an entry");
+            for (at, version) in Version::ALL.into_iter().enumerate() {
+                if let Some(same) = values[..at].iter().position(|&other| other == values[at]) {
+                    entry.unite(Version::ALL[same], version);
+                }
+            }
             self.values.insert(output.slot, values);
         }
         Ok(())

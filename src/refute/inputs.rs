@@ -3,6 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use crate::int::Int;
 use crate::interp::Input;
 use crate::ir::{Expr, Lowered, Operator, Start, Stmt, each_statement};
@@ -36,11 +38,9 @@ impl Inputs {
         for code in &lowered.versions {
             each_statement(code, &mut |stmt| {
                 for expr in stmt.expressions() {
-                    let whole =
-                        fold(expr, &mut |value| *counts.entry(value.abs()).or_default() += 1);
-                    whole
-                        .into_iter()
-                        .for_each(|value| *counts.entry(value.abs()).or_default() += 1);
+                    let mut count = |value: Int| *counts.entry(value.abs()).or_default() += 1;
+                    let whole = harvest(expr, &mut count);
+                    count(whole.offset);
                 }
                 if let Stmt::Loop(repeat) = stmt {
                     compared(&repeat.cond, false, &mut |var| _ = limits.insert(var.slot()));
@@ -75,6 +75,7 @@ impl Inputs {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut cells = pool(RANGES[seed as usize % RANGES.len()]);
         let mut scalars = pool(SCALAR_RANGES[seed as usize % SCALAR_RANGES.len()]);
+        let small = scalars.len();
         if seed % 3 == 2 {
             let near: Vec<Int> = (0..6).filter_map(|_| self.near_constant(&mut random)).collect();
             cells.extend(near.iter().cloned());
@@ -82,7 +83,10 @@ impl Inputs {
         }
         let mut input = Input::random(seed, Arc::from(cells));
         for name in &self.scalars {
-            input.set_scalar(name.clone(), scalars[random.usize(..scalars.len())].clone());
+            // A large constant as a loop's limit would only use up the fuel.
+            let choices =
+                if seed % 2 == 0 && self.limits.contains(name) { small } else { scalars.len() };
+            input.set_scalar(name.clone(), scalars[random.usize(..choices)].clone());
         }
         input
     }
@@ -140,25 +144,46 @@ impl Inputs {
     }
 }
 
-/// The expression's value if it is constant. Otherwise reports its largest constant parts.
-fn fold(expr: &Expr, report: &mut impl FnMut(Int)) -> Option<Int> {
-    match expr {
-        Expr::Int(value) => Some(value.clone()),
-        Expr::Apply(operator, operands) => {
-            let values: smallvec::SmallVec<[Option<Int>; 3]> =
-                operands.iter().map(|operand| fold(operand, report)).collect();
-            match (operator, &values[..]) {
-                (Operator::Add, [Some(x), Some(y)]) => return Some(x + y),
-                (Operator::Sub, [Some(x), Some(y)]) => return Some(x - y),
-                (Operator::Mul, [Some(x), Some(y)]) if x.bits() + y.bits() < 256 => {
-                    return Some(x * y);
-                }
-                _ => values.into_iter().flatten().for_each(report),
-            }
-            None
+/// `scale * x + offset`, for some unknown `x`.
+struct Affine {
+    scale: Int,
+    offset: Int,
+}
+
+/// Reports the constant parts of an expression, and where its comparisons of one unknown tip over.
+fn harvest(expr: &Expr, report: &mut impl FnMut(Int)) -> Affine {
+    let unknown = Affine { scale: Int::ONE, offset: Int::ZERO };
+    let (operator, operands) = match expr {
+        Expr::Int(value) => return Affine { scale: Int::ZERO, offset: value.clone() },
+        Expr::Bool(_) | Expr::Var(_) => return unknown,
+        Expr::Apply(operator, operands) => (*operator, operands),
+    };
+    let parts: SmallVec<[Affine; 3]> = operands.iter().map(|part| harvest(part, report)).collect();
+    let bits = |part: &Affine| part.scale.bits().max(part.offset.bits());
+    let whole = match (operator, &parts[..]) {
+        (_, [x, y]) if !(x.scale.is_zero() || y.scale.is_zero()) || bits(x) + bits(y) > 512 => {
+            unknown
         }
-        Expr::Bool(_) | Expr::Var(_) => None,
+        (Operator::Add, [x, y]) => {
+            Affine { scale: &x.scale + &y.scale, offset: &x.offset + &y.offset }
+        }
+        (Operator::Sub, [x, y]) => {
+            Affine { scale: &x.scale - &y.scale, offset: &x.offset - &y.offset }
+        }
+        (Operator::Mul, [x, y]) => Affine {
+            scale: &(&x.scale * &y.offset) + &(&y.scale * &x.offset),
+            offset: &x.offset * &y.offset,
+        },
+        (Operator::Equal | Operator::Less | Operator::LessOrEqual, [x, y]) => {
+            report((&y.offset - &x.offset).quotient(&(&x.scale - &y.scale)));
+            return unknown;
+        }
+        _ => unknown,
+    };
+    if !whole.scale.is_zero() {
+        parts.into_iter().filter(|part| part.scale.is_zero()).for_each(|part| report(part.offset));
     }
+    whole
 }
 
 fn compared(expr: &Expr, in_comparison: bool, report: &mut impl FnMut(crate::ir::Var)) {

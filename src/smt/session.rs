@@ -95,14 +95,28 @@ impl Session {
             if terms.nearest(&[formula], 12 * size).len() < 12 * size {
                 break;
             }
-            let only: FxHashSet<Term> = terms.nearest(&[formula], size).into_iter().collect();
-            let encoder = Encoder::new(terms, names, arithmetic);
-            let query = encoder.encode(formula, Some(&only), &mut self.deadline.ticker())?;
-            if let Answer::Unsat = self.put(formula, &query)? {
+            if self.refutes_excerpt(terms, names, formula, size)? {
                 return Ok(Answer::Unsat);
             }
         }
         self.ask(terms, names, formula, arithmetic)
+    }
+
+    /// Whether about `size` of the formula's outermost terms are enough to show that it cannot hold.
+    pub(crate) fn refutes_excerpt(
+        &mut self,
+        terms: &Terms,
+        names: &Names,
+        formula: Term,
+        size: usize,
+    ) -> Result<bool, Halt> {
+        if formula == Term::TRUE || self.refuted.contains(&formula) {
+            return Ok(formula != Term::TRUE);
+        }
+        let only: FxHashSet<Term> = terms.nearest(&[formula], size).into_iter().collect();
+        let encoder = Encoder::new(terms, names, Arithmetic::Linear);
+        let query = encoder.encode(formula, Some(&only), &mut self.deadline.ticker())?;
+        Ok(matches!(self.put(formula, &query)?, Answer::Unsat))
     }
 
     /// As [`Session::solve`], for a formula that is hoped to hold, so no excerpt is tried.

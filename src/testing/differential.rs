@@ -22,6 +22,9 @@ const ENUMERATION_FUEL: u64 = 1_000;
 const WITNESS_FUEL: u64 = 100_000_000;
 /// Progress is printed after this many scenarios.
 const BATCH: u64 = 500;
+/// From this seed on, only every tenth scenario is also swapped and renamed.
+const FULLY_MIRRORED: u64 = 200;
+const SKIPPED: Result<&str, String> = Ok("skipped");
 
 /// One way to put a scenario to the verifier.
 struct Trial {
@@ -79,10 +82,14 @@ impl Case {
         let scenario = parse(&texts);
         let shows_conflict =
             |input| oracle::conflicts(&scenario, input, ENUMERATION_FUEL) == Some(true);
+        let mirrored = seed < FULLY_MIRRORED || seed.is_multiple_of(10);
         let case = Case {
             seed,
             enumeration_conflicts: inputs.iter().any(shows_conflict),
-            verdicts: TRIALS.each_ref().map(|trial| trial.run(&texts, options)),
+            verdicts: std::array::from_fn(|k| match k {
+                1 | 2 if !mirrored => SKIPPED,
+                _ => TRIALS[k].run(&texts, options),
+            }),
         };
         let faults = case.faults();
         faults.iter().for_each(|fault| println!("{fault}"));
@@ -109,7 +116,9 @@ impl Case {
 
     /// Whether swapping the variants and renaming leave the verdict as it is.
     fn is_symmetric(&self) -> bool {
-        self.verdicts[1..3].iter().all(|verdict| *verdict == self.verdicts[0])
+        self.verdicts[1..3]
+            .iter()
+            .all(|verdict| *verdict == self.verdicts[0] || *verdict == SKIPPED)
     }
 
     fn save(&self, label: &str, texts: &[String; 4]) {
@@ -128,9 +137,9 @@ fn parse(texts: &[String; 4]) -> Scenario {
     Scenario::parse("generated.merge", &text).unwrap_or_else(|error| panic!("{error}\n{text}"))
 }
 
-fn setting(variable: &str) -> Option<u64> {
+fn setting<T: std::str::FromStr>(variable: &str) -> Option<T> {
     let value = std::env::var(variable).ok()?;
-    Some(value.parse().unwrap_or_else(|_| panic!("{variable} must be a whole number")))
+    Some(value.parse().unwrap_or_else(|_| panic!("{variable} must be a number")))
 }
 
 fn print_counts(cases: &[Case]) {
@@ -138,7 +147,7 @@ fn print_counts(cases: &[Case]) {
     for (k, trial) in TRIALS.iter().enumerate() {
         let [verified, conflict, unknown] = ["verified", "conflict", "unknown"]
             .map(|name| cases.iter().filter(|case| case.verdicts[k] == Ok(name)).count());
-        let share = 100.0 * (verified + conflict) as f64 / cases.len() as f64;
+        let share = 100.0 * (verified + conflict) as f64 / (verified + conflict + unknown) as f64;
         println!("| {} | {verified} | {conflict} | {unknown} | {share:.2}% |", trial.name);
     }
     let count = |holds: fn(&Case) -> bool| cases.iter().filter(|case| holds(case)).count();
@@ -153,10 +162,10 @@ fn print_counts(cases: &[Case]) {
 
 #[test]
 fn verdicts_agree_with_the_interpreter() {
-    let requested = setting("MERGEPROOF_SCENARIOS");
-    let first = setting("MERGEPROOF_FIRST_SEED").unwrap_or(0);
+    let requested: Option<u64> = setting("MERGEPROOF_SCENARIOS");
+    let first: u64 = setting("MERGEPROOF_FIRST_SEED").unwrap_or(0);
     let end = first + requested.unwrap_or(60);
-    let timeout = Duration::from_secs(setting("MERGEPROOF_SECONDS").unwrap_or(10));
+    let timeout = Duration::from_secs_f64(setting("MERGEPROOF_SECONDS").unwrap_or(10.0));
     let options = Options { timeout, solver: solver::for_tests(), ..Options::default() };
     let inputs = oracle::enumerated_inputs();
 

@@ -73,6 +73,15 @@ pub(super) fn decide(job: &mut Job<'_>) -> Result<(), Halt> {
     if job.is_decided() {
         return Ok(());
     }
+    let is_long = job.length > LONG_PROGRAM;
+    if is_long {
+        job.announce("proving local equalities");
+        job.session.effort = Some(EFFORTS[0]);
+        job.ledger.sweep(&mut job.terms, job.lowered, &mut job.session)?;
+        if job.is_decided() {
+            return Ok(());
+        }
+    }
     let mut auto = Auto {
         samples: Samples::collect(job, &inputs)?,
         inputs,
@@ -81,7 +90,7 @@ pub(super) fn decide(job: &mut Job<'_>) -> Result<(), Halt> {
         thorough: false,
     };
     let mut turns = TURNS;
-    if auto.job.length > LONG_PROGRAM {
+    if is_long {
         // One query about all of a long program costs far more than many about its edits.
         turns.swap(0, 1);
     }

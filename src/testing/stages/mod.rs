@@ -2,6 +2,7 @@
 
 mod code;
 mod snapshots;
+mod sweep;
 mod terms;
 
 use std::sync::Arc;

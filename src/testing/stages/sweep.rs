@@ -1,0 +1,56 @@
+//! Local equalities that the solver proves, against the interpreter.
+
+use proptest::prelude::*;
+
+use super::{Subject, config};
+use crate::budget::Deadline;
+use crate::logic::Terms;
+use crate::prove::Ledger;
+use crate::smt::Session;
+use crate::version::Version;
+
+fn swept(subject: &Subject) -> Ledger {
+    let mut session = Session::new(crate::solver::for_tests(), None, Deadline::NEVER);
+    session.effort = Some(200);
+    let mut ledger = Ledger::blank(&subject.lowered);
+    ledger.sweep(&mut Terms::new(), &subject.lowered, &mut session).unwrap();
+    ledger
+}
+
+#[test]
+fn respelled_steps_become_one_term_and_rare_slips_do_not() {
+    let agrees = |step: &str| {
+        let program = |step| {
+            format!(
+                "{step} x := f(x); for (i := 0; i < n; i++) {{ y := v[i]; {step} }} out[0] := x;"
+            )
+        };
+        let (base, merge) = (program("x := x + (y > 0 ? y : 0);"), program(step));
+        let subject = Subject::of(&format!(
+            "base {{ {base} }} a {{ {base} }} b {{ {base} }} merge {{ {merge} }}"
+        ));
+        let ledger = swept(&subject);
+        subject.lowered.outputs.iter().all(|output| ledger.is_proved(output))
+    };
+    assert!(agrees("if (y >= 0) { x += y; }"));
+    assert!(!agrees("if (y >= 0 && y != 70311) { x += y; }"));
+}
+
+proptest! {
+    #![proptest_config(config(60))]
+
+    #[test]
+    fn what_a_sweep_equates_is_equal(seed in any::<u64>().no_shrink()) {
+        let subject = Subject::new(seed);
+        let ledger = swept(&subject);
+        for seen in subject.finished(20) {
+            for output in &subject.lowered.outputs {
+                for (_, values) in subject.cells(&seen, output) {
+                    for other in Version::ALL.into_iter().filter(|&other| ledger.agree(output, (other, Version::Merge))) {
+                        prop_assert_eq!(&values[other.index()], &values[3]);
+                    }
+                }
+            }
+        }
+    }
+}
