@@ -9,9 +9,10 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use crate::budget::OutOfTime;
-use crate::ir::{Loop, Slot, Sort};
+use crate::ir::{Loop, Slot, Sort, Var};
 use crate::logic::{Executor, LoopRule, Op, Term, Terms, summarise};
 use crate::smt::{Halt, Session};
+use crate::version::Version;
 
 /// A term's value under several arbitrary interpretations, in wrapping arithmetic.
 type Fingerprint = [i32; 16];
@@ -26,7 +27,7 @@ pub(super) struct Sweep<'a> {
     session: &'a mut Session,
     fingerprints: FxHashMap<Term, Fingerprint>,
     /// The values that each variable has had, in any version, by fingerprint.
-    values: FxHashMap<(Slot, Fingerprint), Vec<Term>>,
+    values: FxHashMap<(Slot, Fingerprint), Vec<(Version, Term)>>,
     /// What each term that was looked at stands as.
     settled: FxHashMap<Term, Term>,
     patience: isize,
@@ -41,19 +42,19 @@ impl<'a> Sweep<'a> {
     }
 
     /// An earlier term that always equals `value`, or else `value`.
-    fn settle(
-        &mut self,
-        executor: &mut Executor<'_>,
-        slot: Slot,
-        value: Term,
-    ) -> Result<Term, Halt> {
+    fn settle(&mut self, executor: &mut Executor<'_>, var: Var, value: Term) -> Result<Term, Halt> {
         if let Some(&known) = self.settled.get(&value) {
             return Ok(known);
         }
-        let key = (slot, self.fingerprint(executor.terms, value));
+        let key = (var.slot(), self.fingerprint(executor.terms, value));
         let earlier = self.values.entry(key).or_default();
         let mut result = value;
-        for &other in earlier.iter().rev().take(MAX_CANDIDATES) {
+        let others = earlier
+            .iter()
+            .rev()
+            .take(4 * MAX_CANDIDATES)
+            .filter(|(version, _)| *version != var.version());
+        for &(_, other) in others.take(MAX_CANDIDATES) {
             if self.patience == 0 {
                 break;
             }
@@ -66,7 +67,7 @@ impl<'a> Sweep<'a> {
             }
             self.patience -= 1;
         }
-        earlier.extend((result == value).then_some(value));
+        earlier.extend((result == value).then_some((var.version(), value)));
         self.settled.insert(value, result);
         Ok(result)
     }
@@ -109,7 +110,7 @@ fn lane_value(terms: &Terms, term: Term, lane: usize, arg: &dyn Fn(usize) -> i32
             match terms.sort(term) {
                 Sort::Bool => random & 1,
                 // Narrow lanes make equalities true, and wide ones make large bounds fail.
-                Sort::Int => random % (2 << (lane * 3 / 4)),
+                Sort::Int => random % (2 << if lane < 6 { lane / 2 } else { lane + 5 }),
                 Sort::Array => random,
             }
         }
@@ -128,7 +129,7 @@ impl LoopRule for Sweep<'_> {
     ) -> Result<(), OutOfTime> {
         for (var, value) in executor.assigned_since(since) {
             if executor.terms.sort(value) == Sort::Int {
-                let settled = self.settle(executor, var.slot(), value).map_err(|halt| {
+                let settled = self.settle(executor, var, value).map_err(|halt| {
                     self.halt = Some(halt);
                     OutOfTime
                 })?;

@@ -52,7 +52,7 @@ impl Inputs {
             .filter(|(value, _)| *value > Int::ONE)
             .map(|(value, count)| (count, value))
             .collect();
-        constants.sort_unstable();
+        constants.sort_unstable_by(|x, y| x.0.cmp(&y.0).then(y.1.cmp(&x.1)));
         let starts = || lowered.names.slots().map(|(_, start)| start);
         let scalar =
             |start: &Start| if let Start::Scalar(name) = start { Some(name.clone()) } else { None };
@@ -89,6 +89,26 @@ impl Inputs {
             input.set_scalar(name.clone(), scalars[random.usize(..choices)].clone());
         }
         input
+    }
+
+    /// Inputs that are largely made of one of the rarest constants, which is often an edit's own.
+    pub(crate) fn pointed(&self) -> impl Iterator<Item = Input> {
+        let input = |(constant, seed): (&Int, u64)| {
+            let (mut input, mut random) = (self.long(2, seed), fastrand::Rng::with_seed(seed));
+            let mut chosen = |_: &&Name| seed == 0 || random.bool();
+            for name in
+                self.scalars.iter().filter(|name| !self.limits.contains(name)).filter(&mut chosen)
+            {
+                input.set_scalar(name.clone(), constant.clone());
+            }
+            for name in self.arrays.iter().filter(|_| seed > 0).filter(&mut chosen) {
+                input.set_array_default(name.clone(), constant.clone());
+            }
+            input
+        };
+        (0..4)
+            .flat_map(|seed| self.constants.iter().take(4).map(move |constant| (constant, seed)))
+            .map(input)
     }
 
     fn near_constant(&self, random: &mut fastrand::Rng) -> Option<Int> {

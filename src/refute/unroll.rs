@@ -40,11 +40,12 @@ impl Bounds {
     }
 
     /// The runs whose loops are as long as on `input`, which also gives the values of `limits`.
-    /// All else is left to the solver. `None` if no loop is long there.
+    /// All else is left to the solver. `None` if no loop makes `at_least` trips there.
     pub(crate) fn along(
         lowered: &Lowered,
         input: &Input,
         limits: &[Name],
+        at_least: usize,
         deadline: Deadline,
     ) -> Option<Bounds> {
         let mut bounds = Bounds::up_to(2);
@@ -56,7 +57,8 @@ impl Bounds {
             }
         }
         // A version that left a loop early on this run may not on another.
-        let longest = bounds.longer.values().copied().max().filter(|&longest| longest > 8)?;
+        let longest =
+            bounds.longer.values().copied().max().filter(|&longest| longest >= at_least)?;
         bounds.longer.values_mut().for_each(|trips| *trips = longest);
         let slot = |name: &Name| {
             Some((lowered.names.find(&Start::Scalar(name.clone()))?, input.scalar(name)))

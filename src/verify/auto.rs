@@ -29,6 +29,8 @@ enum Turn {
     Unsliced(Guesses),
     Hunt,
     Unroll(usize),
+    /// Unrolling with the loops' limits fixed, which is far cheaper on a long program.
+    ShortRuns,
     LongRuns,
 }
 
@@ -89,17 +91,18 @@ pub(super) fn decide(job: &mut Job<'_>) -> Result<(), Halt> {
         may_unroll: true,
         thorough: false,
     };
-    let mut turns = TURNS;
+    let mut turns = TURNS.to_vec();
     if is_long {
         // One query about all of a long program costs far more than many about its edits.
         turns.swap(0, 1);
+        turns.insert(1, Turn::ShortRuns);
     }
     for effort in EFFORTS {
         // A query about a long program is long, whatever its difficulty.
-        auto.job.session.effort = Some(effort + auto.job.length / 4);
+        auto.job.session.effort = Some(effort + auto.job.length / 12);
         auto.job.session.gave_up = false;
         auto.may_unroll = true;
-        for turn in turns {
+        for &turn in &turns {
             auto.take(turn)?;
             if auto.job.is_decided() {
                 return Ok(());
@@ -135,9 +138,10 @@ impl Auto<'_, '_> {
                 self.may_unroll = search::solve_within(self.job, &Bounds::up_to(trips))?
             }
             Turn::Unroll(_) => {}
+            Turn::ShortRuns => search::solve_along_runs(self.job, &self.inputs, &[1, 2])?,
             Turn::LongRuns => {
                 search::try_long(self.job, &self.inputs, 200..i64::MAX)?;
-                search::solve_along_runs(self.job, &self.inputs)?;
+                search::solve_along_runs(self.job, &self.inputs, &self.inputs.lengths())?;
             }
             Turn::Summaries | Turn::Unsliced(_) => {
                 for outputs in self.batches(turn, |_| ()).into_iter().map(|batch| batch.1) {

@@ -9,6 +9,7 @@ use crate::refute::{Bounds, Inputs, unroll};
 use crate::smt::{Answer, Arithmetic, Halt};
 use crate::version::Version;
 
+const LONGEST_UNROLLING: i64 = 1_100;
 const LONGEST_RUN: u64 = 3_000_000;
 
 /// Runs inputs until the verdict is in, or the steps are spent.
@@ -29,7 +30,8 @@ fn try_all(
 
 /// A few small inputs, on which most conflicts show.
 pub(super) fn glance(job: &mut Job<'_>, inputs: &Inputs) -> Result<(), OutOfTime> {
-    try_all(job, (0..24).map(|seed| inputs.small(seed)), 1_000, 30_000 + 4 * job.length)
+    try_all(job, (0..24).map(|seed| inputs.small(seed)), 1_000, 30_000 + 4 * job.length)?;
+    try_all(job, inputs.pointed(), 1_000, 10_000 + 4 * job.length)
 }
 
 /// Many more, and long runs.
@@ -95,11 +97,21 @@ pub(super) fn solve_within(job: &mut Job<'_>, bounds: &Bounds) -> Result<bool, H
     }
 }
 
-/// Solves for the data along long concrete runs.
-pub(super) fn solve_along_runs(job: &mut Job<'_>, inputs: &Inputs) -> Result<(), Halt> {
-    for length in inputs.lengths().into_iter().filter(|&length| length <= 1_100) {
+/// Solves for the data along concrete runs whose loops have about these lengths.
+pub(super) fn solve_along_runs(
+    job: &mut Job<'_>,
+    inputs: &Inputs,
+    lengths: &[i64],
+) -> Result<(), Halt> {
+    for &length in lengths.iter().filter(|&&length| length <= LONGEST_UNROLLING) {
         let along = |seed| {
-            Bounds::along(job.lowered, &inputs.long(length, seed), inputs.limits(), job.deadline)
+            Bounds::along(
+                job.lowered,
+                &inputs.long(length, seed),
+                inputs.limits(),
+                length as usize / 4,
+                job.deadline,
+            )
         };
         if let Some(bounds) = (0..8).find_map(along) {
             solve_within(job, &bounds)?;
