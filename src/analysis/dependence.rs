@@ -46,8 +46,11 @@ impl Dependence {
     fn then(&mut self, effect: &Dependence, ticker: &mut Ticker) -> Result<(), OutOfTime> {
         let mut results = Vec::new();
         for (var, reads) in &effect.0 {
-            let mut sources = BTreeSet::new();
-            for read in reads.iter() {
+            // A lone update adds to what is known, so that a run of them stays linear.
+            let updates = effect.0.len() == 1 && reads.contains(var) && self.0.contains_key(var);
+            let known = if updates { self.0.remove(var) } else { None };
+            let mut sources = known.map(Rc::unwrap_or_clone).unwrap_or_default();
+            for read in reads.iter().filter(|&read| !(updates && read == var)) {
                 ticker.tick()?;
                 self.add_sources(*read, &mut sources);
             }

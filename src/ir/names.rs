@@ -69,6 +69,16 @@ pub(crate) enum Start {
     },
 }
 
+impl Start {
+    /// The name in the source, unless the variable is our own.
+    pub(crate) fn input_name(&self) -> Option<&Name> {
+        match self {
+            Start::Scalar(name) | Start::Array(name) | Start::Cell(name, _) => Some(name),
+            Start::Zero { .. } => None,
+        }
+    }
+}
+
 /// The table of slots and functions.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Names {

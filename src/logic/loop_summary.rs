@@ -133,6 +133,10 @@ impl Streams {
                     shape.push(Term::ZERO);
                 } else {
                     let stream = self.varying.get(source);
+                    assert!(
+                        stream.is_some() || !self.next.contains_key(source),
+                        "sources are named first"
+                    );
                     shape.push(Term::of_bool(stream.is_some()));
                     args.push(stream.copied().unwrap_or_else(|| self.entry[source]));
                 }

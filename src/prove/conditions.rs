@@ -169,6 +169,7 @@ impl Generator<'_> {
             "a definition has one value"
         );
         for (var, value) in defined.into_iter().zip(instantiate(executor, entry, &values)) {
+            assert_eq!(executor.terms.sort(value), executor.names.sort(var.slot()));
             executor.assign(var, value);
         }
         let (general, plain): (Vec<Term>, Vec<Term>) =

@@ -86,6 +86,7 @@ impl Hints {
                     own: &own,
                     constant,
                     version,
+                    within: None,
                     params: Vec::new(),
                 };
                 let term = match reader.condition(&hint.expr) {
@@ -119,6 +120,8 @@ struct Reader<'a> {
     constant: &'a dyn Fn(Slot) -> bool,
     /// The version that a name without `@` belongs to.
     version: Version,
+    /// The version whose definition is being expanded, and that definition's parameters.
+    within: Option<Version>,
     params: Vec<(Name, Term)>,
 }
 
@@ -129,12 +132,25 @@ impl<'a> Reader<'a> {
         Ok(self.terms.not(zero))
     }
 
-    fn definition(&self, name: &Name) -> Option<&'a DefinitionKind> {
-        let versions = std::iter::once(self.version).chain(Version::ALL);
-        versions
-            .filter_map(|version| self.scenario.program(version).definitions.get(name))
-            .map(|found| &found.node)
-            .next()
+    /// The hint itself may use any version's definitions, and a definition only its own version's.
+    fn definition(&self, name: &Name) -> Option<(Version, &'a DefinitionKind)> {
+        let anywhere =
+            std::iter::once(self.version).chain(Version::ALL).filter(|_| self.within.is_none());
+        self.within.into_iter().chain(anywhere).find_map(|version| {
+            Some((version, &self.scenario.program(version).definitions.get(name)?.node))
+        })
+    }
+
+    fn expand(
+        &mut self,
+        version: Version,
+        body: &Expr,
+        params: Vec<(Name, Term)>,
+    ) -> Result<Term, String> {
+        let outer = (self.within.replace(version), std::mem::replace(&mut self.params, params));
+        let value = self.integer(body);
+        (self.within, self.params) = outer;
+        value
     }
 
     fn integer(&mut self, expr: &Expr) -> Result<Term, String> {
@@ -145,7 +161,9 @@ impl<'a> Reader<'a> {
             ExprKind::Name(name) => {
                 match (self.params.iter().find(|param| param.0 == *name), self.definition(name)) {
                     (Some(param), _) => param.1,
-                    (_, Some(DefinitionKind::Const { value, .. })) => self.integer(value)?,
+                    (_, Some((version, DefinitionKind::Const { value, .. }))) => {
+                        self.expand(version, value, Vec::new())?
+                    }
                     _ if name.ends_with("@all") => self.terms.symbol(Symbol::Each, Sort::Int),
                     _ => self.variable(name, None)?,
                 }
@@ -189,14 +207,11 @@ impl<'a> Reader<'a> {
     }
 
     fn call(&mut self, name: &Name, args: Vec<Term>) -> Result<Term, String> {
-        if let Some(DefinitionKind::Fn { params, body, .. }) = self.definition(name)
+        if let Some((version, DefinitionKind::Fn { params, body, .. })) = self.definition(name)
             && params.len() == args.len()
         {
             let bound = params.iter().map(|param| param.node.clone()).zip(args).collect();
-            let outer = std::mem::replace(&mut self.params, bound);
-            let value = self.integer(body);
-            self.params = outer;
-            return value;
+            return self.expand(version, body, bound);
         }
         match self.names.find_function(name, args.len()) {
             Some(function) => Ok(self.terms.apply(Func::Source(function), Sort::Int, &args)),

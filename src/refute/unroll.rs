@@ -70,8 +70,8 @@ impl Bounds {
 
 /// The four versions, within some bounds.
 pub(crate) struct Unrolled {
-    /// That the run is within the bounds.
-    pub(crate) within: Term,
+    /// For each version, that its run is within the bounds.
+    pub(crate) within: [Term; 4],
     /// For each version, that each `assume` holds if it is reached.
     pub(crate) assumed: [Vec<Term>; 4],
     /// Each output's four values, at the observed index if it is an array.
@@ -93,7 +93,8 @@ impl Unrolled {
     /// That these versions finish.
     pub(crate) fn finishing(&self, terms: &mut Terms, versions: &[Version]) -> Term {
         let assumed = versions.iter().flat_map(|version| &self.assumed[version.index()]);
-        terms.and(&assumed.copied().chain([self.within]).collect::<Vec<_>>())
+        let within = versions.iter().map(|version| &self.within[version.index()]);
+        terms.and(&assumed.chain(within).copied().collect::<Vec<_>>())
     }
 }
 
@@ -105,22 +106,23 @@ pub(crate) fn unroll(
     deadline: Deadline,
 ) -> Result<Unrolled, OutOfTime> {
     let mut executor = Executor::new(terms, &lowered.names, Unbound::Input, deadline);
-    let mut within = Vec::new();
+    let mut pins = Vec::new();
     for (slot, value) in &bounds.pinned {
         let (input, value) =
             (executor.value(slot.of(Version::Base)), executor.terms.int(value.clone()));
-        within.push(executor.terms.equal(input, value));
+        pins.push(executor.terms.equal(input, value));
         Version::ALL.into_iter().for_each(|version| executor.assign(slot.of(version), value));
     }
     let mut assumed: [Vec<Term>; 4] = Default::default();
-    for (code, assumed) in lowered.versions.iter().zip(&mut assumed) {
+    let mut within = [(); 4].map(|()| pins.clone());
+    for ((code, assumed), cuts) in lowered.versions.iter().zip(&mut assumed).zip(&mut within) {
         let mut loops = 0;
         crate::ir::each_statement(code, &mut |stmt| {
             loops += usize::from(matches!(stmt, crate::ir::Stmt::Loop(_)))
         });
         executor.run(
             code,
-            &mut Unroller { bounds, trips_left: MAX_TRIPS + 3 * loops, cuts: &mut within, assumed },
+            &mut Unroller { bounds, trips_left: MAX_TRIPS + 3 * loops, cuts, assumed },
         )?;
     }
     let index = executor.terms.symbol(Symbol::Observed, crate::ir::Sort::Int);
@@ -130,7 +132,8 @@ pub(crate) fn unroll(
         let whole = Version::ALL.map(|version| executor.value(output.slot.of(version)));
         values.push(whole.map(|value| executor.terms.cell(value, index)));
     }
-    Ok(Unrolled { partial: !within.is_empty(), within: terms.and(&within), assumed, values })
+    let within = within.map(|cuts| terms.and(&cuts));
+    Ok(Unrolled { partial: within != [Term::TRUE; 4], within, assumed, values })
 }
 
 struct Unroller<'a> {

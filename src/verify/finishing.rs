@@ -1,5 +1,7 @@
 //! The warnings about runs that do not finish, of which the property says nothing.
 
+use rustc_hash::FxHashSet;
+
 use super::job::Job;
 use super::{Warning, WarningKind};
 use crate::interp::{self, End, Input};
@@ -52,7 +54,7 @@ pub(super) fn check(job: &mut Job<'_>, warnings: &mut Vec<Warning>) -> Result<()
             End::OutOfFuel(span) => {
                 ("runs on and on", Some((span, "the merge was still in this loop".to_owned())))
             }
-            _ => ("does not", None),
+            _ => ("computes ever larger numbers", None),
         };
         let message = format!(
             "on some input base, a and b finish but the merge {how}, and the verdict does not cover that input"
@@ -86,14 +88,16 @@ fn explore(job: &mut Job<'_>, merge_assumes: bool) -> Result<(), Halt> {
     }
     job.session.effort = Some(EFFORT);
     if merge_assumes && job.merge_stopped.is_none() {
-        solve_for(job, 3, true)?;
+        solve_for(job, Wanted::OnlyMergeFails)?;
     }
-    for attempt in 0..4 {
+    for attempt in 0..5 {
         match attempt {
             _ if job.all_finished => break,
             0 => _ = observe(job, &inputs.small(0), LONG_FUEL)?,
             1 => _ = observe(job, &inputs.long(135, 0), LONG_FUEL / 10)?,
-            _ => solve_for(job, if attempt == 2 { 2 } else { 40 }, false)?,
+            2 => solve_for(job, Wanted::AllFinish(2))?,
+            3 => solve_for(job, Wanted::AssumesHold)?,
+            _ => solve_for(job, Wanted::AllFinish(40))?,
         }
     }
     Ok(())
@@ -119,28 +123,44 @@ fn observe(job: &mut Job<'_>, input: &Input, fuel: u64) -> Result<u64, Halt> {
     );
     match merge.end {
         End::Finished => job.all_finished = true,
-        End::AssumeFailed(_) | End::OutOfFuel(_) => {
+        End::AssumeFailed(_) | End::OutOfFuel(_) | End::ValueTooLarge => {
             _ = job.merge_stopped.get_or_insert_with(|| (input.clone(), merge.end))
         }
-        End::ValueTooLarge | End::OutOfTime => {}
+        End::OutOfTime => {}
     }
     Ok(steps + merge.steps)
 }
 
-/// Asks for an input on which all finish, or on which only the merge fails an `assume`.
-fn solve_for(job: &mut Job<'_>, trips: usize, merge_fails: bool) -> Result<(), Halt> {
-    let unrolled = unroll(&mut job.terms, job.lowered, &[], &Bounds::up_to(trips), job.deadline)?;
-    let others = unrolled.finishing(&mut job.terms, &Version::ALL[..3]);
-    // What another version assumes too cannot fail in the merge alone, and needs no solver.
-    let theirs: rustc_hash::FxHashSet<&Term> = unrolled.assumed[..3].iter().flatten().collect();
-    let own: Vec<Term> =
-        unrolled.assumed[3].iter().filter(|fact| !theirs.contains(fact)).copied().collect();
-    let own = job.terms.and(&own);
-    let own = if merge_fails { job.terms.not(own) } else { own };
-    let formula = job.terms.and(&[others, own]);
-    if let Answer::Sat(model) =
-        job.session.satisfy(&job.terms, &job.lowered.names, formula, Arithmetic::Exact)?
-        && let Some(input) = model.input(&job.terms, &job.lowered.names)
+/// What to ask the solver for. Its answer is run before it counts.
+#[derive(Clone, Copy)]
+enum Wanted {
+    /// All finish within this many trips of each loop.
+    AllFinish(usize),
+    /// The `assume`s that come early hold, however long the loops are.
+    AssumesHold,
+    OnlyMergeFails,
+}
+
+fn solve_for(job: &mut Job<'_>, wanted: Wanted) -> Result<(), Halt> {
+    let trips = if let Wanted::AllFinish(trips) = wanted { trips } else { 3 };
+    let terms = &mut job.terms;
+    let unrolled = unroll(terms, job.lowered, &[], &Bounds::up_to(trips), job.deadline)?;
+    let formula = match wanted {
+        Wanted::AllFinish(_) => unrolled.finishing(terms, &Version::ALL),
+        Wanted::AssumesHold => terms.and(&unrolled.assumed.concat()),
+        Wanted::OnlyMergeFails => {
+            // What another version assumes too cannot fail in the merge alone, and needs no solver.
+            let theirs: FxHashSet<&Term> = unrolled.assumed[..3].iter().flatten().collect();
+            let own = unrolled.assumed[3].iter().filter(|fact| !theirs.contains(fact));
+            let own = terms.and(&own.copied().collect::<Vec<_>>());
+            let both = [unrolled.finishing(terms, &Version::ALL[..3]), terms.not(own)];
+            terms.and(&both)
+        }
+    };
+    let names = &job.lowered.names;
+    if formula != Term::TRUE
+        && let Answer::Sat(model) = job.session.satisfy(terms, names, formula, Arithmetic::Exact)?
+        && let Some(input) = model.input(terms, names)
     {
         observe(job, &input, LONG_FUEL / 10)?;
     }

@@ -2,10 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashSet;
+
 use super::job::Job;
 use super::{Warning, WarningKind};
 use crate::analysis::{Keep, slice};
-use crate::ir::{Block, Start, Stmt, each_statement};
+use crate::ir::{Block, Stmt, each_statement};
 use crate::syntax::ast::{Kind, Name};
 use crate::version::Version;
 
@@ -34,10 +36,7 @@ pub(super) fn check(job: &Job<'_>) -> Vec<Warning> {
         });
     }
     let written = job.lowered.names.slots().filter(|(slot, _)| assigned.contains(slot.index()));
-    let written = written.filter_map(|(_, start)| match start {
-        Start::Scalar(name) | Start::Array(name) | Start::Cell(name, _) => Some(name),
-        Start::Zero { .. } => None,
-    });
+    let written = written.filter_map(|(_, start)| start.input_name());
     warnings.extend(suspect_names(job, &written.collect()));
     warnings
 }
@@ -87,8 +86,18 @@ fn suspect_names(job: &Job<'_>, written: &BTreeSet<&Name>) -> Vec<Warning> {
         place: job.scenario.first_use(version, name).map(|span| (span, label.to_owned())),
         input: None,
     };
+    // A name in a procedure that is never called is neither read nor written.
+    let names = &job.lowered.names;
+    let variables: FxHashSet<&Name> =
+        names.slots().filter_map(|(_, start)| start.input_name()).collect();
+    let is_reached = |name: &Name, kind| match kind {
+        Kind::Function(arity) => names.find_function(name, arity).is_some(),
+        Kind::Scalar | Kind::Array => variables.contains(name),
+    };
     let mut warnings = Vec::new();
-    let lone = uses.iter().filter(|(name, uses)| uses.len() == 1 && !written.contains(*name));
+    let lone = uses.iter().filter(|(name, uses)| {
+        uses.len() == 1 && !written.contains(*name) && is_reached(name, uses[0].1)
+    });
     for (name, own) in lone.take(MAX_SUSPECTS) {
         let (version, kind) = own[0];
         let similar = |(other, theirs): &(&&Name, &Vec<(Version, Kind)>)| {

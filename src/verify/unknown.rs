@@ -111,7 +111,7 @@ pub(super) fn explain<'a>(job: &Job<'_>, unproved: impl Iterator<Item = &'a Outp
 /// The outcome when time runs out before the versions have been compared and lowered.
 pub(super) fn before_starting(scenario: &Scenario, options: &Options) -> Outcome {
     let reason = format!(
-        "could not decide any output: {} while the versions were being compared",
+        "could not decide any output: {} while the versions were being compared and summarised",
         TIME_LIMIT
     );
     let verdict = Verdict::Unknown(Unknown {

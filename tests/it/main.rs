@@ -14,3 +14,4 @@ mod run;
 mod scenarios;
 mod solvers;
 mod support;
+mod verify;

@@ -97,10 +97,11 @@ impl Subject {
         let terms = &mut Terms::new();
         let unrolled =
             unroll(terms, &self.lowered, &self.lowered.outputs, &Bounds::up_to(3), NEVER).unwrap();
-        let finishing = unrolled.finishing(terms, &Version::ALL);
+        let (within, finishing) =
+            (terms.and(&unrolled.within), unrolled.finishing(terms, &Version::ALL));
         for seen in self.observations(8) {
             let Some((flags, _)) =
-                self.evaluate(terms, &[unrolled.within, finishing], &seen.input, &Int::ZERO)
+                self.evaluate(terms, &[within, finishing], &seen.input, &Int::ZERO)
             else {
                 continue;
             };
@@ -152,7 +153,7 @@ impl Subject {
         let mut session = Session::new(crate::solver::for_tests(), None, NEVER);
         session.effort = Some(2_000);
         let roots: Vec<Term> =
-            unrolled.values.iter().map(|values| values[3]).chain([unrolled.within]).collect();
+            unrolled.values.iter().map(|values| values[3]).chain([unrolled.within[3]]).collect();
         for seen in self.finished(3) {
             let Some((values, fixed)) = self.evaluate(terms, &roots, &seen.input, &Int::ONE) else {
                 continue;
