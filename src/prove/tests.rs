@@ -75,6 +75,31 @@ fn a_fact_from_inside_a_loop_does_not_outlive_it() {
 }
 
 #[test]
+fn an_assumption_holds_only_on_its_own_path() {
+    let agrees_if_k_is_0 =
+        |code: &str| checked(&format!("{code} out[0] := k;"), &format!("{code} out[0] := 0;"), &[]);
+    assert_eq!(agrees_if_k_is_0("assume k == 0;"), "proved");
+    assert_eq!(agrees_if_k_is_0("if (m > 0) { assume k == 0; }"), "too weak");
+    assert_eq!(agrees_if_k_is_0("if (m > 0) { x := 1; } else { assume k == 0; }"), "too weak");
+}
+
+#[test]
+fn all_that_a_loop_modifies_is_forgotten() {
+    let loops = "for (i := 0; i < n; i++) {
+        if (v[i]) { t[i] := 1; } else { x := 2; }
+        for (j := 0; j < m; y++) { j++; }
+    }";
+    let survives = |place: &str| {
+        let read = format!("out[0] := {place};");
+        checked(&format!("{loops} {read}"), &format!("i := 0; {read}"), &["n > 0"; 2])
+    };
+    assert_eq!(survives("v[k]"), "proved");
+    for place in ["i", "t[k]", "x", "j", "y"] {
+        assert_eq!(survives(place), "too weak", "{place}");
+    }
+}
+
+#[test]
 fn a_fact_about_every_cell_must_hold_at_every_cell() {
     let fill = "for (i := 0; i < n; i++) { t[i] := 7; } out[0] := 0 <= j && j < n ? t[j] : 7;";
     let filled = "k@all < 0 || k@all >= i@base || t@base[k@all] == 7";

@@ -1,15 +1,14 @@
-//! The stages that make core programs: lowering, slicing, dependence, reshaping and the product.
+//! The stages that make core programs: lowering, slicing, reshaping and the product.
 
 use fastrand::Rng;
 use proptest::prelude::*;
 
 use super::{FUEL, Observation, Subject, config};
-use crate::analysis::{Keep, Summariser, slice};
+use crate::analysis::{Keep, slice};
 use crate::budget::Deadline;
-use crate::int::Int;
 use crate::interp::End;
-use crate::ir::{Machine, Names, Output, Start, Stmt, Stop, Var, each_statement};
-use crate::product::{Combined, Fusing, Plan, Reshape, edits_of, lower_with_summaries};
+use crate::ir::{Lowered, Machine, Names, Output, Start, Stmt, Stop, Var, each_statement};
+use crate::product::{Combined, Fusing, Plan, Reshape};
 use crate::version::Version;
 
 const NEVER: Deadline = Deadline::NEVER;
@@ -36,6 +35,21 @@ impl Subject {
                         "{}[{index}] in {version}",
                         output.name
                     );
+                }
+            }
+        }
+    }
+
+    fn assert_lowering_computes(&self) {
+        let Lowered { names, versions, outputs } = &self.lowered;
+        for seen in self.observations(10) {
+            for version in Version::ALL {
+                let code = &versions[version.index()];
+                if seen.runs[version.index()].end == End::Finished {
+                    self.assert_computes(&seen, names, code, &[version], outputs);
+                } else {
+                    let mut machine = Machine::new(names, &seen.input, 100 * FUEL, NEVER);
+                    assert_eq!(machine.run(code, &mut ()), Err(Stop::AssumeFailed));
                 }
             }
         }
@@ -115,24 +129,37 @@ fn two_loops(seed: u64) -> String {
     super::generate::merge_file(&[(); 4].map(|()| program.clone()))
 }
 
+/// Two nested loops with jumps at both depths, and counts of what runs between the jumps.
+fn nested_jumps(random: &mut Rng) -> String {
+    let [before, inside, after] = ["i", "j", "i"].map(|counter| {
+        let jump = ["break", "break", "continue", "continue", "return"][random.usize(..5)];
+        format!("if (v[{counter}] == {}) {{ {jump}; }}", random.u8(..3))
+    });
+    let inner = match random.u8(..3) {
+        0 => format!("for (j := 0; j < m; j++) {{ {inside} y++; }}"),
+        1 => format!("j := 0; while (j < m) {{ j++; {inside} y++; }}"),
+        _ => format!("j := 0; do {{ j++; {inside} y++; }} while (j < m);"),
+    };
+    format!("for (i := 0; i < n; i++) {{ {before} x++; {inner} z++; {after} }} w++;")
+}
+
+proptest! {
+    #![proptest_config(config(25))]
+
+    #[test]
+    fn a_jump_leaves_its_own_loop_and_no_other(seed in any::<u64>().no_shrink()) {
+        let mut random = Rng::with_seed(seed);
+        let versions = [(); 4].map(|()| nested_jumps(&mut random));
+        Subject::of(&super::generate::merge_file(&versions)).assert_lowering_computes();
+    }
+}
+
 proptest! {
     #![proptest_config(config(250))]
 
     #[test]
     fn lowering_keeps_the_outputs_and_whether_a_run_finishes(seed in any::<u64>().no_shrink()) {
-        let subject = Subject::new(seed);
-        let lowered = &subject.lowered;
-        for seen in subject.observations(10) {
-            for version in Version::ALL {
-                let code = &lowered.versions[version.index()];
-                if seen.runs[version.index()].end == End::Finished {
-                    subject.assert_computes(&seen, &lowered.names, code, &[version], &lowered.outputs);
-                } else {
-                    let outcome = Machine::new(&lowered.names, &seen.input, 100 * FUEL, NEVER).run(code, &mut ());
-                    prop_assert_eq!(outcome, Err(Stop::AssumeFailed));
-                }
-            }
-        }
+        Subject::new(seed).assert_lowering_computes();
     }
 
     #[test]
@@ -165,41 +192,12 @@ proptest! {
     }
 
     #[test]
-    fn a_summary_names_all_that_each_result_depends_on(seed in any::<u64>().no_shrink()) {
-        let subject = Subject::new(seed);
-        let names = &subject.lowered.names;
-        let summarised = Summariser::new(NEVER).summarise(subject.lowered.versions[3].clone()).unwrap();
-        let fragments = summarised.iter().filter_map(|stmt| if let Stmt::Fragment(fragment) = stmt { Some(fragment) } else { None });
-        for (fragment, seen) in fragments.flat_map(|fragment| subject.finished(5).map(move |seen| (fragment, seen))) {
-            for (var, reads) in &fragment.effects {
-                let mut other = seen.input.clone();
-                for (_, start) in names.slots().filter(|(slot, _)| !reads.contains(&slot.of(Version::Merge))) {
-                    match start {
-                        Start::Scalar(name) => other.set_scalar(name.clone(), &seen.input.scalar(name) + &Int::ONE),
-                        Start::Cell(name, index) => other.set_cell(name.clone(), index.clone(), Int::small(9)),
-                        Start::Array(name) => other.set_array_default(name.clone(), Int::small(9)),
-                        Start::Zero { .. } => {}
-                    }
-                }
-                let results = [&seen.input, &other].map(|input| {
-                    let mut machine = Machine::new(names, input, FUEL, NEVER);
-                    machine.run(&fragment.body, &mut ()).ok()?;
-                    Some((-3..8).map(|index| machine.value(*var).at(&index.into(), input)).collect::<Vec<_>>())
-                });
-                if let [Some(first), Some(second)] = results {
-                    prop_assert_eq!(first, second, "{}", names.spell_var(*var));
-                }
-            }
-        }
-    }
-
-    #[test]
     fn the_papers_product_is_four_separate_runs_and_no_larger(seed in any::<u64>().no_shrink()) {
-        let Subject { scenario, lowered: whole } = Subject::new(seed);
-        let product = Combined::build(&whole, &Plan::lockstep(&whole), NEVER).unwrap();
+        let subject = Subject::new(seed);
+        let whole = &subject.lowered;
+        let product = Combined::build(whole, &Plan::lockstep(whole), NEVER).unwrap();
         prop_assert!(size(product.code()) <= 4 * whole.versions.iter().map(|code| size(code)).sum::<usize>());
-        let lowered = lower_with_summaries(&scenario, &edits_of(&scenario, NEVER).unwrap(), NEVER).unwrap();
-        let subject = Subject { scenario, lowered };
+        let subject = subject.summarised();
         subject.assert_product(&Plan::lockstep(&subject.lowered));
     }
 

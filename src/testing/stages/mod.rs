@@ -2,6 +2,7 @@
 
 mod code;
 mod snapshots;
+mod summaries;
 mod sweep;
 mod terms;
 
@@ -14,6 +15,7 @@ use crate::budget::Deadline;
 use crate::int::Int;
 use crate::interp::{self, End, Input, Run};
 use crate::ir::{self, Lowered, Output, Start};
+use crate::product::{edits_of, lower_with_summaries};
 use crate::scenario::Scenario;
 use crate::version::Version;
 
@@ -53,6 +55,13 @@ impl Subject {
         Subject { scenario, lowered }
     }
 
+    /// The same merge, with the code that all versions share as fragments.
+    fn summarised(self) -> Subject {
+        let edits = edits_of(&self.scenario, Deadline::NEVER).unwrap();
+        let lowered = lower_with_summaries(&self.scenario, &edits, Deadline::NEVER).unwrap();
+        Subject { lowered, ..self }
+    }
+
     fn observations(&self, count: u64) -> impl Iterator<Item = Observation> {
         (0..count).filter_map(|seed| {
             let pool: Arc<[Int]> =
@@ -61,12 +70,14 @@ impl Subject {
             if seed % 5 == 4 {
                 input.set_scalar(generate::RARE_NAME.into(), generate::RARE_VALUE.into());
             }
-            let runs = Version::ALL.map(|version| {
-                interp::execute(self.scenario.program(version), &input, FUEL, Deadline::NEVER)
-            });
-            let ended =
-                runs.iter().all(|run| matches!(run.end, End::Finished | End::AssumeFailed(_)));
-            ended.then_some(Observation { input, runs })
+            let run = |version| {
+                let program = self.scenario.program(version);
+                let run = interp::execute(program, &input, FUEL, Deadline::NEVER);
+                matches!(run.end, End::Finished | End::AssumeFailed(_)).then_some(run)
+            };
+            let runs =
+                [run(Version::Base)?, run(Version::A)?, run(Version::B)?, run(Version::Merge)?];
+            Some(Observation { input, runs })
         })
     }
 

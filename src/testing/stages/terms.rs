@@ -53,6 +53,10 @@ impl Interpretation for OnInput<'_> {
 }
 
 impl Subject {
+    fn meaning<'a>(&'a self, terms: &'a Terms, input: &'a Input, observed: Int) -> OnInput<'a> {
+        OnInput { terms, names: &self.lowered.names, input, observed, asked: Vec::new() }
+    }
+
     /// The values of `roots` on an input, and the condition that fixes all that they read of it.
     fn evaluate(
         &self,
@@ -61,13 +65,7 @@ impl Subject {
         input: &Input,
         observed: &Int,
     ) -> Option<(Vec<Int>, Term)> {
-        let mut meaning = OnInput {
-            terms,
-            names: &self.lowered.names,
-            input,
-            observed: observed.clone(),
-            asked: Vec::new(),
-        };
+        let mut meaning = self.meaning(terms, input, observed.clone());
         let values = Evaluator::new(terms, roots).run(terms, &mut meaning)?;
         let mut fixed = Vec::new();
         for (term, args, value) in meaning.asked {
@@ -83,10 +81,11 @@ impl Subject {
         Some((values, terms.and(&fixed)))
     }
 
-    fn assert_terms_compute(&self, seen: &Observation, terms: &mut Terms, values: &[[Term; 4]]) {
-        for (output, values) in self.lowered.outputs.iter().zip(values) {
+    fn assert_terms_compute(&self, seen: &Observation, terms: &Terms, outputs: &[Evaluator]) {
+        for (output, evaluator) in self.lowered.outputs.iter().zip(outputs) {
             for (index, expected) in self.cells(seen, output) {
-                if let Some((found, _)) = self.evaluate(terms, values, &seen.input, &index) {
+                let meaning = &mut self.meaning(terms, &seen.input, index.clone());
+                if let Some(found) = evaluator.run(terms, meaning) {
                     assert_eq!(found, expected, "{}[{index}]", output.name);
                 }
             }
@@ -99,22 +98,24 @@ impl Subject {
             unroll(terms, &self.lowered, &self.lowered.outputs, &Bounds::up_to(3), NEVER).unwrap();
         let (within, finishing) =
             (terms.and(&unrolled.within), unrolled.finishing(terms, &Version::ALL));
+        let flags = Evaluator::new(terms, &[within, finishing]);
+        let outputs: Vec<Evaluator> =
+            unrolled.values.iter().map(|values| Evaluator::new(terms, values)).collect();
         for seen in self.observations(8) {
-            let Some((flags, _)) =
-                self.evaluate(terms, &[within, finishing], &seen.input, &Int::ZERO)
+            let Some(flags) = flags.run(terms, &mut self.meaning(terms, &seen.input, Int::ZERO))
             else {
                 continue;
             };
             if flags[0] == Int::ONE {
                 assert_eq!(flags[1], Int::from(seen.all_finished()));
                 if seen.all_finished() {
-                    self.assert_terms_compute(&seen, terms, &unrolled.values);
+                    self.assert_terms_compute(&seen, terms, &outputs);
                 }
             }
         }
     }
 
-    fn assert_rewriting_is_right(&self) {
+    pub(super) fn assert_rewriting_is_right(&self) {
         let (terms, mut ledger) = (&mut Terms::new(), Ledger::blank(&self.lowered));
         ledger.rewrite(terms, &self.lowered, NEVER).unwrap();
         ledger.split_cases(terms, &self.lowered.outputs, NEVER).unwrap();
