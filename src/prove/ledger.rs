@@ -49,6 +49,8 @@ pub(crate) struct Ledger {
     entries: FxHashMap<Slot, Entry>,
     /// Each output's final value in the four versions, with every loop summarised.
     values: FxHashMap<Slot, [Term; 4]>,
+    /// For each version, the first that has the same code.
+    twins: [usize; 4],
 }
 
 impl Ledger {
@@ -56,7 +58,7 @@ impl Ledger {
     pub(crate) fn blank(lowered: &Lowered) -> Ledger {
         let entry = Entry { labels: [0, 1, 2, 3], conflict_free: false };
         let entries = lowered.outputs.iter().map(|output| (output.slot, entry)).collect();
-        Ledger { entries, values: FxHashMap::default() }
+        Ledger { entries, values: FxHashMap::default(), twins: [0, 1, 2, 3] }
     }
 
     /// Records the versions whose outputs rewrite to the very same term.
@@ -94,6 +96,7 @@ impl Ledger {
         let twins = [0, 1, 2, 3].map(|at| {
             (0..at).find(|&other| Stmt::same_block(&code[other], &code[at])).unwrap_or(at)
         });
+        self.twins = twins;
         let by_code = Entry { labels: twins, conflict_free: false };
         if by_code.is_proved() {
             self.entries.values_mut().for_each(|entry| *entry = by_code);
@@ -182,15 +185,21 @@ impl Ledger {
         }
     }
 
-    /// The fewest equalities that would complete the output's proof, among those that `plausible` admits.
+    /// The fewest equalities that would complete the output's proof, among those that
+    /// `plausible` admits. They name the first of equal versions, as a user's hints would.
     pub(crate) fn missing_equalities(
         &self,
         output: &Output,
         plausible: impl Fn((Version, Version)) -> bool,
     ) -> Option<Vec<(Version, Version)>> {
         let ways = WAYS.iter().filter(|way| way.iter().all(|&pair| plausible(pair)));
-        let missing =
-            ways.map(|way| way.iter().copied().filter(|&pair| !self.agree(output, pair)).collect());
+        let first_twins = |(left, right): (Version, Version)| {
+            let [left, right] = [left, right].map(|version| self.twins[version.index()]);
+            (Version::ALL[left.min(right)], Version::ALL[left.max(right)])
+        };
+        let missing = ways.map(|way| {
+            way.iter().copied().filter(|&pair| !self.agree(output, pair)).map(first_twins).collect()
+        });
         missing.min_by_key(Vec::len)
     }
 

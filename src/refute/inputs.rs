@@ -84,8 +84,11 @@ impl Inputs {
         let mut input = Input::random(seed, Arc::from(cells));
         for name in &self.scalars {
             // A large constant as a loop's limit would only use up the fuel.
-            let choices =
-                if seed % 2 == 0 && self.limits.contains(name) { small } else { scalars.len() };
+            let choices = if seed.is_multiple_of(2) && self.limits.contains(name) {
+                small
+            } else {
+                scalars.len()
+            };
             input.set_scalar(name.clone(), scalars[random.usize(..choices)].clone());
         }
         input

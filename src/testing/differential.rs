@@ -25,6 +25,7 @@ const BATCH: u64 = 500;
 /// From this seed on, only every tenth scenario is also swapped and renamed.
 const FULLY_MIRRORED: u64 = 200;
 const SKIPPED: Result<&str, String> = Ok("skipped");
+const OUT_OF_TIME: &str = "out of time";
 
 /// One way to put a scenario to the verifier.
 struct Trial {
@@ -63,6 +64,7 @@ impl Trial {
             {
                 Err("a conflict that its input does not show".to_owned())
             }
+            Verdict::Unknown(_) if outcome.stats().elapsed >= options.timeout => Ok(OUT_OF_TIME),
             verdict => Ok(verdict.name()),
         }
     }
@@ -95,7 +97,10 @@ impl Case {
         faults.iter().for_each(|fault| println!("{fault}"));
         if !faults.is_empty() {
             case.save("wrong", &texts);
-        } else if case.verdicts[..3].contains(&Ok("unknown")) {
+        } else if [Ok("unknown"), Ok(OUT_OF_TIME)]
+            .iter()
+            .any(|open| case.verdicts[..3].contains(open))
+        {
             case.save("unknown", &texts);
         }
         case
@@ -114,11 +119,12 @@ impl Case {
         TRIALS.iter().zip(&self.verdicts).filter_map(fault).collect()
     }
 
-    /// Whether swapping the variants and renaming leave the verdict as it is.
+    /// Whether swapping the variants and renaming leave the verdict as it is. A run that the clock
+    /// stopped has no verdict to compare.
     fn is_symmetric(&self) -> bool {
-        self.verdicts[1..3]
-            .iter()
-            .all(|verdict| *verdict == self.verdicts[0] || *verdict == SKIPPED)
+        let ended = |verdict: &&Result<_, _>| ![SKIPPED, Ok(OUT_OF_TIME)].contains(verdict);
+        let verdicts: Vec<_> = self.verdicts[..3].iter().filter(ended).collect();
+        verdicts.windows(2).all(|pair| pair[0] == pair[1])
     }
 
     fn save(&self, label: &str, texts: &[String; 4]) {
@@ -143,12 +149,15 @@ fn setting<T: std::str::FromStr>(variable: &str) -> Option<T> {
 }
 
 fn print_counts(cases: &[Case]) {
-    println!("\n| run | verified | conflict | unknown | decided |\n|---|--:|--:|--:|--:|");
+    println!(
+        "\n| run | verified | conflict | unknown | out of time | decided |\n|---|--:|--:|--:|--:|--:|"
+    );
     for (k, trial) in TRIALS.iter().enumerate() {
-        let [verified, conflict, unknown] = ["verified", "conflict", "unknown"]
+        let [verified, conflict, unknown, late] = ["verified", "conflict", "unknown", OUT_OF_TIME]
             .map(|name| cases.iter().filter(|case| case.verdicts[k] == Ok(name)).count());
-        let share = 100.0 * (verified + conflict) as f64 / (verified + conflict + unknown) as f64;
-        println!("| {} | {verified} | {conflict} | {unknown} | {share:.2}% |", trial.name);
+        let share =
+            100.0 * (verified + conflict) as f64 / (verified + conflict + unknown + late) as f64;
+        println!("| {} | {verified} | {conflict} | {unknown} | {late} | {share:.2}% |", trial.name);
     }
     let count = |holds: fn(&Case) -> bool| cases.iter().filter(|case| holds(case)).count();
     println!("\n{} scenarios", cases.len());
@@ -165,7 +174,7 @@ fn verdicts_agree_with_the_interpreter() {
     let requested: Option<u64> = setting("MERGEPROOF_SCENARIOS");
     let first: u64 = setting("MERGEPROOF_FIRST_SEED").unwrap_or(0);
     let end = first + requested.unwrap_or(60);
-    let timeout = Duration::from_secs_f64(setting("MERGEPROOF_SECONDS").unwrap_or(10.0));
+    let timeout = Duration::from_secs_f64(setting("MERGEPROOF_SECONDS").unwrap_or(3.0));
     let options = Options { timeout, solver: solver::for_tests(), ..Options::default() };
     let inputs = oracle::enumerated_inputs();
 
@@ -179,7 +188,7 @@ fn verdicts_agree_with_the_interpreter() {
     }
 
     assert_eq!(cases.iter().flat_map(Case::faults).collect::<Vec<_>>(), [""; 0]);
-    // A long run meets scenarios near the time limit, where `unknown` can fall either way.
+    // Over many scenarios, a heuristic's limit now and then gives `unknown` one way round only.
     if requested.is_none() {
         let asymmetric = cases.iter().filter(|case| !case.is_symmetric()).map(|case| case.seed);
         assert_eq!(

@@ -217,7 +217,11 @@ impl<'a> Job<'a> {
             self.deadline
         };
         let tidy = |conflict: Conflict| {
-            conflict.shrunk(self.scenario, deadline).blamed(self.scenario, deadline)
+            let scenario = self.scenario;
+            conflict
+                .sharpened(scenario, deadline)
+                .shrunk(scenario, deadline)
+                .blamed(scenario, deadline)
         };
         self.conflicts = std::mem::take(&mut self.conflicts).into_iter().map(tidy).collect();
         let names = self.scenario.outputs().iter().filter(|_| self.options.all_outputs);

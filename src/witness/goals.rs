@@ -3,17 +3,37 @@
 use super::effort::Effort;
 use super::replay::{record, wrong_output};
 use super::shrink::{Entry, Goal, SHORT_TABLE, by_table, shrink};
-use super::{Conflict, Output};
+use super::{Conflict, ConflictKind, Output};
 use crate::budget::Deadline;
 use crate::int::Int;
 use crate::interp::{self, End, Input, Run};
 use crate::scenario::Scenario;
 use crate::version::Version;
 
+/// How many entries of an input are nudged, to tell whether the variants agree by chance.
+const NUDGES: usize = 16;
+
 impl Conflict {
+    /// Where A and B make the same change, they may do so only on this input. If they part on a
+    /// neighbouring one, that conflict says more: no merge can be right.
+    pub(crate) fn sharpened(self, scenario: &Scenario, deadline: Deadline) -> Conflict {
+        if self.kind() != ConflictKind::LostChange || self.lost().len() < 2 {
+            return self;
+        }
+        let goal =
+            SimilarConflict { scenario, like: &self, kind: ConflictKind::IncompatibleVariants };
+        let effort = &mut Effort::new(self.steps(), deadline);
+        let nudged = |(slot, value): Entry| {
+            let mut input = self.input().clone();
+            input.set(slot, &value + &Int::ONE);
+            if effort.is_spent() { None } else { goal.conflict(&input, effort) }
+        };
+        self.input().entries().into_iter().take(NUDGES).find_map(nudged).unwrap_or(self)
+    }
+
     /// A conflict of the same kind in an output of the same name, on a simpler input.
     pub(crate) fn shrunk(self, scenario: &Scenario, deadline: Deadline) -> Conflict {
-        let goal = SimilarConflict { scenario, like: &self };
+        let goal = SimilarConflict { scenario, like: &self, kind: self.kind() };
         let effort = &mut Effort::new(self.steps(), deadline);
         let input = shrink(self.input(), &goal, effort);
         let Some(mut conflict) = goal.conflict(&input, effort) else { return self };
@@ -26,6 +46,7 @@ impl Conflict {
 struct SimilarConflict<'a> {
     scenario: &'a Scenario,
     like: &'a Conflict,
+    kind: ConflictKind,
 }
 
 impl Goal for SimilarConflict<'_> {
@@ -46,7 +67,7 @@ impl SimilarConflict<'_> {
 
     fn wrong_output(&self, input: &Input, effort: &mut Effort) -> Option<Output> {
         let named = [(self.like.output().name.clone(), self.like.output().kind())];
-        wrong_output(&self.runs(input, effort)?, input, &named, Some(self.like.kind()))
+        wrong_output(&self.runs(input, effort)?, input, &named, Some(self.kind))
     }
 
     fn conflict(&self, input: &Input, effort: &mut Effort) -> Option<Conflict> {

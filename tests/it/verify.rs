@@ -28,10 +28,10 @@ fn warnings(scenario: &Scenario) -> Vec<&'static str> {
     outcome.warnings().iter().map(|warning| warning.kind().name()).collect()
 }
 
-/// The verdict under the paper's strategy, which has only equalities without hints, and the report.
+/// The verdict under the paper's baseline, which has only equalities without hints, and the report.
 fn with_hints(header: &str, old: &str, new: &str) -> (&'static str, String) {
     let scenario = rewrite(header, old, new);
-    let outcome = outcome(&scenario, Strategy::Compositional);
+    let outcome = outcome(&scenario, Strategy::Product);
     (outcome.verdict().name(), Report::new(&scenario, &outcome).human(false))
 }
 

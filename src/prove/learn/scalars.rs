@@ -12,6 +12,7 @@ use crate::logic::{Op, Term, Terms};
 const MAX_READS: usize = 28;
 const MAX_CONDITIONS: usize = 40;
 const MAX_FACTORS: usize = 9;
+const MAX_RESIDUES: usize = 12;
 
 pub(super) fn table(terms: &mut Terms, survey: &Survey, guesses: Guesses, cases: &[Term]) -> Table {
     let of_sort = |sort| {
@@ -35,6 +36,7 @@ pub(super) fn table(terms: &mut Terms, survey: &Survey, guesses: Guesses, cases:
         layout.numbers.extend(products(terms, survey, &moving));
     }
     layout.numbers.extend(with_variants(terms, survey, &survey.reads).into_iter().take(MAX_READS));
+    layout.numbers.extend(residues(terms, survey, &moving));
     layout.numbers.extend(&moving);
 
     let text = [&survey.tests[..], &survey.branches].concat();
@@ -99,6 +101,20 @@ fn with_variants(terms: &mut Terms, survey: &Survey, originals: &[Term]) -> Inde
         is_simple(terms, term, 30) && !matches!(terms.op(term), Op::Int(_) | Op::Bool(_))
     });
     all
+}
+
+/// Where a variable is reduced on each trip, it may be the remainder of one that is not.
+fn residues(terms: &mut Terms, survey: &Survey, moving: &[Term]) -> Vec<Term> {
+    let results = survey.of_sort(Sort::Int).flat_map(|variable| outcomes(terms, variable.next));
+    let moduli: IndexSet<Term> = results
+        .filter_map(|result| terms.matches(result, &Op::Rem))
+        .map(|[_, modulus]| modulus)
+        .filter(|modulus| {
+            terms.constant(*modulus).is_some() || survey.surroundings.contains(modulus)
+        })
+        .collect();
+    let pairs = moduli.into_iter().flat_map(|modulus| moving.iter().map(move |&x| (x, modulus)));
+    pairs.take(MAX_RESIDUES).map(|(x, modulus)| terms.rem(x, modulus)).collect()
 }
 
 fn products(terms: &mut Terms, survey: &Survey, moving: &[Term]) -> Vec<Term> {
