@@ -21,7 +21,7 @@ pub struct Input {
 }
 
 /// Something that an input can give a value.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub(crate) enum Slot {
     Scalar(Name),
     ArrayDefault(Name),

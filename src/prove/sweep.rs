@@ -4,9 +4,10 @@
 //! Once the two spellings are proved equal and one takes the other's place, the rest is the same
 //! term again. Fingerprints only suggest which pairs to try.
 
+use std::cmp::Reverse;
 use std::hash::BuildHasher;
 
-use rustc_hash::{FxBuildHasher, FxHashMap};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use crate::budget::OutOfTime;
 use crate::ir::{Loop, Slot, Sort, Var};
@@ -19,9 +20,12 @@ type Fingerprint = [i32; 16];
 
 /// How many terms of an equation the solver sees.
 const EXCERPT: usize = 160;
+/// How many terms of two candidates are compared.
+const NEIGHBOURHOOD: usize = 32;
 /// The sweep stops asking once this many more equations have failed than have held.
 const PATIENCE: isize = 40;
-const MAX_CANDIDATES: usize = 2;
+/// How many terms with one fingerprint are looked at, and how many of them are tried.
+const MAX_CANDIDATES: (usize, usize) = (256, 2);
 
 pub(super) struct Sweep<'a> {
     session: &'a mut Session,
@@ -49,12 +53,10 @@ impl<'a> Sweep<'a> {
         let key = (var.slot(), self.fingerprint(executor.terms, value));
         let earlier = self.values.entry(key).or_default();
         let mut result = value;
-        let others = earlier
-            .iter()
-            .rev()
-            .take(4 * MAX_CANDIDATES)
-            .filter(|(version, _)| *version != var.version());
-        for &(_, other) in others.take(MAX_CANDIDATES) {
+        let recent =
+            earlier.iter().rev().take(if self.patience > 0 { MAX_CANDIDATES.0 } else { 0 });
+        let others = recent.filter(|(version, _)| *version != var.version()).map(|pair| pair.1);
+        for other in most_alike(executor.terms, value, others.collect()) {
             if self.patience == 0 {
                 break;
             }
@@ -85,6 +87,19 @@ impl<'a> Sweep<'a> {
         }
         self.fingerprints[&root]
     }
+}
+
+/// Similar steps all over a program share a fingerprint. The right one shares subterms too.
+fn most_alike(terms: &Terms, value: Term, mut others: Vec<Term>) -> Vec<Term> {
+    if others.len() > 1 {
+        let own: FxHashSet<Term> = terms.nearest(&[value], NEIGHBOURHOOD).into_iter().collect();
+        others.sort_by_cached_key(|&other| {
+            let parts = terms.nearest(&[other], NEIGHBOURHOOD);
+            Reverse(parts.iter().filter(|part| own.contains(part)).count())
+        });
+    }
+    others.truncate(MAX_CANDIDATES.1);
+    others
 }
 
 fn lane_value(terms: &Terms, term: Term, lane: usize, arg: &dyn Fn(usize) -> i32) -> i32 {

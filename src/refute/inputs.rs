@@ -23,7 +23,7 @@ pub(crate) struct Inputs {
     arrays: Vec<Name>,
     /// The input scalars that loop conditions compare by size.
     limits: Vec<Name>,
-    /// The rarest first.
+    /// The edits' own first, and then the rarest.
     constants: Vec<Int>,
 }
 
@@ -31,14 +31,21 @@ fn pool((low, high): (i64, i64)) -> Vec<Int> {
     (low..=high).map(Int::from).collect()
 }
 
+/// From a constant's count in each version: how many versions added it, and how many times it
+/// occurs. One that no edit touches comes last.
+fn commonness(counts: [usize; 4]) -> (usize, usize) {
+    let adders = counts.iter().filter(|&count| Some(count) > counts.iter().min()).count();
+    (if adders == 0 { counts.len() } else { adders }, counts.iter().sum())
+}
+
 impl Inputs {
     pub(crate) fn new(lowered: &Lowered) -> Inputs {
         let (mut limits, mut counts) =
-            (BTreeSet::new(), rustc_hash::FxHashMap::<Int, usize>::default());
-        for code in &lowered.versions {
+            (BTreeSet::new(), rustc_hash::FxHashMap::<Int, [usize; 4]>::default());
+        for (at, code) in lowered.versions.iter().enumerate() {
             each_statement(code, &mut |stmt| {
                 for expr in stmt.expressions() {
-                    let mut count = |value: Int| *counts.entry(value.abs()).or_default() += 1;
+                    let mut count = |value: Int| counts.entry(value.abs()).or_default()[at] += 1;
                     let whole = harvest(expr, &mut count);
                     count(whole.offset);
                 }
@@ -47,10 +54,10 @@ impl Inputs {
                 }
             });
         }
-        let mut constants: Vec<(usize, Int)> = counts
+        let mut constants: Vec<(_, Int)> = counts
             .into_iter()
             .filter(|(value, _)| *value > Int::ONE)
-            .map(|(value, count)| (count, value))
+            .map(|(value, count)| (commonness(count), value))
             .collect();
         constants.sort_unstable_by(|x, y| x.0.cmp(&y.0).then(y.1.cmp(&x.1)));
         let starts = || lowered.names.slots().map(|(_, start)| start);
@@ -94,7 +101,7 @@ impl Inputs {
         input
     }
 
-    /// Inputs that are largely made of one of the rarest constants, which is often an edit's own.
+    /// Inputs that are largely made of one constant.
     pub(crate) fn pointed(&self) -> impl Iterator<Item = Input> {
         let input = |(constant, seed): (&Int, u64)| {
             let (mut input, mut random) = (self.long(2, seed), fastrand::Rng::with_seed(seed));

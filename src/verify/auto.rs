@@ -69,9 +69,10 @@ pub(super) fn decide(job: &mut Job<'_>) -> Result<(), Halt> {
         return Ok(());
     }
     let inputs = Inputs::new(job.lowered);
-    search::glance(job, &inputs)?;
+    search::glimpse(job, &inputs)?;
     let open = job.open_outputs();
     job.ledger.split_cases(&mut job.terms, &open, job.deadline)?;
+    search::glance(job, &inputs)?;
     if job.is_decided() {
         return Ok(());
     }

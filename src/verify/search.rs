@@ -29,8 +29,13 @@ fn try_all(
 }
 
 /// A few small inputs, on which most conflicts show.
+pub(super) fn glimpse(job: &mut Job<'_>, inputs: &Inputs) -> Result<(), OutOfTime> {
+    try_all(job, (0..4).map(|seed| inputs.small(seed)), 1_000, 5_000 + job.length)
+}
+
+/// Some more, and those that the edits' own constants suggest.
 pub(super) fn glance(job: &mut Job<'_>, inputs: &Inputs) -> Result<(), OutOfTime> {
-    try_all(job, (0..24).map(|seed| inputs.small(seed)), 1_000, 30_000 + 4 * job.length)?;
+    try_all(job, (4..24).map(|seed| inputs.small(seed)), 1_000, 25_000 + 3 * job.length)?;
     try_all(job, inputs.pointed(), 1_000, 10_000 + 4 * job.length)
 }
 

@@ -60,9 +60,24 @@ impl Goal for SimilarConflict<'_> {
 }
 
 impl SimilarConflict<'_> {
+    /// Most trials fail, so two versions that have to differ go first, and may spare the others.
     fn runs(&self, input: &Input, effort: &mut Effort) -> Option<[Run; 4]> {
         let mut run = |version| effort.finished_run(self.scenario.program(version), input);
-        Some([run(Version::Base)?, run(Version::A)?, run(Version::B)?, run(Version::Merge)?])
+        let differ = |left: &Run, right: &Run| self.like.output().name_differs(left, right, input);
+        if self.kind == ConflictKind::NewBehaviour {
+            let (base, merge) = (run(Version::Base)?, run(Version::Merge)?);
+            differ(&base, &merge).then_some(())?;
+            return Some([base, run(Version::A)?, run(Version::B)?, merge]);
+        }
+        let (first, second) = match self.like.lost()[..] {
+            [Version::B] => (Version::B, Version::A),
+            _ => (Version::A, Version::B),
+        };
+        let (base, changed) = (run(Version::Base)?, run(first)?);
+        differ(&base, &changed).then_some(())?;
+        let mut runs = [base, changed, run(second)?, run(Version::Merge)?];
+        runs.swap(1, first.index());
+        Some(runs)
     }
 
     fn wrong_output(&self, input: &Input, effort: &mut Effort) -> Option<Output> {
@@ -95,8 +110,11 @@ impl SimilarConflict<'_> {
                 effort.charge(cost_of_a_copy);
                 let mut input = input.clone();
                 input.set(slot.clone(), Int::small(other));
-                self.runs(&input, effort).is_none_or(|runs| {
-                    runs.map(|run| conflict.output().value(&run, &input)) != conflict.0.values
+                Version::ALL.into_iter().any(|version| {
+                    let run = effort.finished_run(self.scenario.program(version), &input);
+                    run.is_none_or(|run| {
+                        conflict.output().value(&run, &input) != *conflict.value(version)
+                    })
                 })
             })
         });

@@ -32,6 +32,16 @@ impl Output {
         }
     }
 
+    /// Whether two runs differ in this scalar, or in any cell of this array.
+    pub(super) fn name_differs(&self, left: &Run, right: &Run, input: &Input) -> bool {
+        let (name, states) = (&self.name, [&left.state, &right.state]);
+        if self.index.is_none() {
+            return self.value(left, input) != self.value(right, input);
+        }
+        let mut written = states.into_iter().flat_map(|state| state.written_indices(name));
+        written.any(|at| left.state.cell(name, at, input) != right.state.cell(name, at, input))
+    }
+
     pub(crate) fn is_written(&self, run: &Run) -> bool {
         match &self.index {
             Some(index) => run.state.written_cell(&self.name, index).is_some(),

@@ -1,6 +1,9 @@
 //! Making an input small: few entries, and small values.
 
 use std::collections::BTreeMap;
+use std::hash::BuildHasher;
+
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::effort::{Effort, minimise};
 use crate::int::Int;
@@ -23,7 +26,7 @@ pub(super) trait Goal {
 pub(super) fn shrink(input: &Input, goal: &dyn Goal, effort: &mut Effort) -> Input {
     let mut entries = input.entries();
     entries.retain(|(_, value)| !value.is_zero());
-    let mut shrinker = Shrinker { goal, entries, effort };
+    let mut shrinker = Shrinker { goal, entries, effort, failed: Failed::default() };
     loop {
         let before = shrinker.entries.clone();
         shrinker.drop_entries();
@@ -42,16 +45,29 @@ struct Shrinker<'a> {
     /// Always an input that shows the goal.
     entries: Vec<Entry>,
     effort: &'a mut Effort,
+    failed: Failed,
 }
 
-fn shows(goal: &dyn Goal, entries: &[Entry], effort: &mut Effort) -> bool {
+/// Hashes of the inputs that did not show the goal. The passes propose many of them again.
+type Failed = FxHashSet<u64>;
+
+fn shows(goal: &dyn Goal, entries: &[Entry], effort: &mut Effort, failed: &mut Failed) -> bool {
     effort.charge(entries.len() as u64 * 4);
-    goal.is_shown_by(&Input::from_entries(entries.iter().cloned()), effort)
+    // A zero says something only in a table that has a default.
+    let has_default = |table: Slot| entries.iter().any(|(slot, _)| *slot == table);
+    let telling =
+        |(slot, value): &&Entry| !value.is_zero() || slot.table().is_some_and(has_default);
+    let hash = FxBuildHasher.hash_one(entries.iter().filter(telling).collect::<Vec<_>>());
+    let shown = !failed.contains(&hash)
+        && goal.is_shown_by(&Input::from_entries(entries.iter().cloned()), effort);
+    failed.extend((!shown).then_some(hash));
+    shown
 }
 
 impl Shrinker<'_> {
     fn attempt(&mut self, entries: Vec<Entry>) -> bool {
-        let shows_goal = !self.effort.is_spent() && shows(self.goal, &entries, self.effort);
+        let shows_goal =
+            !self.effort.is_spent() && shows(self.goal, &entries, self.effort, &mut self.failed);
         if shows_goal {
             self.entries = entries;
         }
@@ -60,8 +76,9 @@ impl Shrinker<'_> {
 
     fn drop_entries(&mut self) {
         let entries = std::mem::take(&mut self.entries);
-        self.entries =
-            minimise(entries, self.effort, |rest, effort| shows(self.goal, rest, effort));
+        self.entries = minimise(entries, self.effort, |rest, effort| {
+            shows(self.goal, rest, effort, &mut self.failed)
+        });
     }
 
     /// A table with one value everywhere lets the values that index it shrink freely.
