@@ -113,7 +113,9 @@ impl Printer<'_> {
                     names.spell(var.slot(), &format!("@old_{}", var.version()))
                 )
             }
-            Symbol::Observed | Symbol::Each | Symbol::StandIn(_) => "k@all".to_owned(),
+            Symbol::Observed | Symbol::Each | Symbol::StandIn(_) | Symbol::Bound(_) => {
+                "k@all".to_owned()
+            }
         }
     }
 

@@ -43,6 +43,8 @@ pub(crate) enum Symbol {
     Each,
     /// An unknown that takes the place of a term.
     StandIn(Term),
+    /// A parameter of a fold's step.
+    Bound(u8),
 }
 
 /// An uninterpreted function.
@@ -59,6 +61,8 @@ pub(crate) enum Func {
     Constant(Sort),
     /// A stream's value when a second stream, the loop's condition, is first false.
     Exit(Sort),
+    /// This step, applied to a value at each index from a lowest to a highest.
+    Fold(Term),
     /// In a Horn clause, a loop's unknown invariant.
     Invariant(LoopId),
 }

@@ -3,11 +3,13 @@
 use rustc_hash::FxHashMap;
 
 use super::checker::Lemma;
+use super::reverse::Reverse;
 use super::sweep::Sweep;
 use crate::budget::{Deadline, OutOfTime};
 use crate::ir::{Lowered, Output, Slot, Sort, Stmt};
 use crate::logic::{Executor, LoopRule, Summarise, Symbol, Term, Terms, Unbound};
 use crate::smt::{Halt, Session};
+use crate::source::Span;
 use crate::version::Version;
 
 /// Evidence that outputs are conflict-free on every input. Only the checker can make one.
@@ -23,7 +25,7 @@ const WAYS: [[(Version, Version); 2]; 3] = {
     [[(Base, A), (B, Merge)], [(Base, B), (A, Merge)], [(A, B), (A, Merge)]]
 };
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Entry {
     /// Versions with the same label agree on the output.
     labels: [usize; 4],
@@ -51,6 +53,8 @@ pub(crate) struct Ledger {
     values: FxHashMap<Slot, [Term; 4]>,
     /// For each version, the first that has the same code.
     twins: [usize; 4],
+    /// The loops that were turned round, if that proved anything.
+    reversed: Vec<Span>,
 }
 
 impl Ledger {
@@ -58,7 +62,7 @@ impl Ledger {
     pub(crate) fn blank(lowered: &Lowered) -> Ledger {
         let entry = Entry { labels: [0, 1, 2, 3], conflict_free: false };
         let entries = lowered.outputs.iter().map(|output| (output.slot, entry)).collect();
-        Ledger { entries, values: FxHashMap::default(), twins: [0, 1, 2, 3] }
+        Ledger { entries, values: FxHashMap::default(), twins: [0, 1, 2, 3], reversed: Vec::new() }
     }
 
     /// Records the versions whose outputs rewrite to the very same term.
@@ -82,6 +86,33 @@ impl Ledger {
         let mut sweep = Sweep::new(session);
         self.execute(terms, lowered, &mut sweep, deadline)
             .map_err(|OutOfTime| sweep.halt.unwrap_or(Halt::OutOfTime))
+    }
+
+    /// As [`Ledger::rewrite`] and [`Ledger::split_cases`], with counted loops as folds, and the
+    /// solver to show that the direction of one makes no difference.
+    pub(crate) fn reverse(
+        &mut self,
+        terms: &mut Terms,
+        lowered: &Lowered,
+        session: &mut Session,
+    ) -> Result<(), Halt> {
+        let (deadline, before, mut values) =
+            (session.deadline, self.entries.clone(), self.values.clone());
+        let mut reverse = Reverse::new(session);
+        self.execute(terms, lowered, &mut reverse, deadline)
+            .map_err(|OutOfTime| reverse.halt.take().unwrap_or(Halt::OutOfTime))?;
+        self.split_cases(terms, &lowered.outputs, deadline)?;
+        // A fold hides its conditions, so the summaries stay wherever it gained nothing.
+        values.retain(|slot, _| self.entries[slot] == before[slot]);
+        self.values.extend(values);
+        if self.entries != before {
+            self.reversed = reverse.reversed;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn reversed_loops(&self) -> &[Span] {
+        &self.reversed
     }
 
     fn execute(

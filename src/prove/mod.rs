@@ -9,6 +9,7 @@ mod instantiate;
 mod learn;
 mod ledger;
 mod minimise;
+mod reverse;
 mod sweep;
 #[cfg(test)]
 mod tests;

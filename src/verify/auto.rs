@@ -27,6 +27,8 @@ enum Turn {
     Loops(Guesses),
     /// All four versions, with everything that decides whether they finish.
     Unsliced(Guesses),
+    /// Rewriting again, for loops that run in opposite directions.
+    Reversal,
     Hunt,
     Unroll(usize),
     /// Unrolling with the loops' limits fixed, which is far cheaper on a long program.
@@ -34,7 +36,7 @@ enum Turn {
     LongRuns,
 }
 
-const TURNS: [Turn; 17] = [
+const TURNS: [Turn; 18] = [
     Turn::Summaries,
     Turn::EditedLoops,
     Turn::Unroll(1),
@@ -42,6 +44,7 @@ const TURNS: [Turn; 17] = [
     Turn::Unroll(3),
     Turn::Hunt,
     Turn::Loops(Guesses::Linear),
+    Turn::Reversal,
     Turn::Loops(Guesses::Polynomial),
     Turn::Unroll(8),
     Turn::Loops(Guesses::Conditional),
@@ -130,6 +133,12 @@ struct Auto<'a, 'j> {
 impl Auto<'_, '_> {
     fn take(&mut self, turn: Turn) -> Result<(), Halt> {
         match turn {
+            // Each fold walks all that came before it, which is too much in a long program.
+            Turn::Reversal if self.job.length > LONG_PROGRAM => {}
+            Turn::Reversal => {
+                let job = &mut *self.job;
+                job.ledger.reverse(&mut job.terms, job.lowered, &mut job.session)?;
+            }
             Turn::Hunt if self.thorough => {}
             Turn::Hunt => {
                 search::hunt(self.job, &self.inputs)?;

@@ -39,6 +39,7 @@ fn listed(words: &[impl ToString]) -> String {
 pub(super) fn sketch(job: &mut Job<'_>) -> Vec<Step> {
     let mut steps = vec![holes(job)];
     if job.options.strategy == Strategy::Auto {
+        steps.extend(reversals(job));
         steps.extend(rewriting(job));
     }
     for (product, invariants) in std::mem::take(&mut job.proofs) {
@@ -89,6 +90,16 @@ fn alike<T: PartialEq + Clone>(values: &[T]) -> Vec<(T, Vec<Version>)> {
 
 fn output_name(job: &Job<'_>, output: &Output) -> String {
     format!("`{}`", job.lowered.names.spell(output.slot, ""))
+}
+
+fn reversals(job: &Job<'_>) -> impl Iterator<Item = Step> {
+    let line_of = |&span: &Span| job.scenario.sources().line_column(span).0;
+    let lines: BTreeSet<_> = job.ledger.reversed_loops().iter().map(line_of).collect();
+    lines.into_iter().map(|at| {
+        line(format!(
+            "The loop at line {at} is turned round, for the variables whose updates commute."
+        ))
+    })
 }
 
 fn rewriting(job: &Job<'_>) -> Option<Step> {

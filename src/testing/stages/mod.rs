@@ -1,6 +1,7 @@
 //! Each trusted stage of the prover, against the interpreter.
 
 mod code;
+mod reverse;
 mod snapshots;
 mod summaries;
 mod sweep;
@@ -16,8 +17,11 @@ use crate::int::Int;
 use crate::interp::{self, End, Input, Run};
 use crate::ir::{self, Lowered, Output, Start};
 use crate::product::{edits_of, lower_with_summaries};
+use crate::prove::Ledger;
 use crate::scenario::Scenario;
+use crate::smt::Session;
 use crate::version::Version;
+use crate::witness::ConflictKind;
 
 const FUEL: u64 = 3_000;
 
@@ -26,6 +30,12 @@ fn config(cases: u32) -> Config {
     let cases =
         std::env::var("PROPTEST_CASES").ok().and_then(|text| text.parse().ok()).unwrap_or(cases);
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+fn session() -> Session {
+    let mut session = Session::new(crate::solver::for_tests(), None, Deadline::NEVER);
+    session.effort = Some(200);
+    session
 }
 
 /// A generated merge, with every scalar and array observed.
@@ -83,6 +93,23 @@ impl Subject {
 
     fn finished(&self, count: u64) -> impl Iterator<Item = Observation> {
         self.observations(count).filter(Observation::all_finished)
+    }
+
+    /// Checks on sample runs each equality that the ledger has, and each output that it has proved.
+    fn assert_agreements_hold(&self, ledger: &Ledger) {
+        for seen in self.finished(40) {
+            for output in &self.lowered.outputs {
+                for (_, values) in self.cells(&seen, output) {
+                    assert!(!ledger.is_proved(output) || ConflictKind::of(&values).is_none());
+                    for left in Version::ALL {
+                        for right in Version::ALL {
+                            let equal = values[left.index()] == values[right.index()];
+                            assert!(equal || !ledger.agree(output, (left, right)), "{output:?}");
+                        }
+                    }
+                }
+            }
+        }
     }
 
     /// An output's four values, at each index that tells anything.

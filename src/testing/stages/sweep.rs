@@ -2,18 +2,13 @@
 
 use proptest::prelude::*;
 
-use super::{Subject, config};
-use crate::budget::Deadline;
+use super::{Subject, config, session};
 use crate::logic::Terms;
 use crate::prove::Ledger;
-use crate::smt::Session;
-use crate::version::Version;
 
 fn swept(subject: &Subject) -> Ledger {
-    let mut session = Session::new(crate::solver::for_tests(), None, Deadline::NEVER);
-    session.effort = Some(200);
     let mut ledger = Ledger::blank(&subject.lowered);
-    ledger.sweep(&mut Terms::new(), &subject.lowered, &mut session).unwrap();
+    ledger.sweep(&mut Terms::new(), &subject.lowered, &mut session()).unwrap();
     ledger
 }
 
@@ -42,15 +37,6 @@ proptest! {
     #[test]
     fn what_a_sweep_equates_is_equal(seed in any::<u64>().no_shrink()) {
         let subject = Subject::new(seed);
-        let ledger = swept(&subject);
-        for seen in subject.finished(20) {
-            for output in &subject.lowered.outputs {
-                for (_, values) in subject.cells(&seen, output) {
-                    for other in Version::ALL.into_iter().filter(|&other| ledger.agree(output, (other, Version::Merge))) {
-                        prop_assert_eq!(&values[other.index()], &values[3]);
-                    }
-                }
-            }
-        }
+        subject.assert_agreements_hold(&swept(&subject));
     }
 }

@@ -1,0 +1,96 @@
+//! Loops that are equated with their reversals, against the interpreter.
+
+use fastrand::Rng;
+use proptest::prelude::*;
+
+use super::{Subject, config, session};
+use crate::logic::Terms;
+use crate::prove::Ledger;
+
+/// The first five visit 0 to `n - 1`, and the others nearly do. `#` is the index.
+const HEADERS: [(&str, &str); 10] = [
+    ("i := 0; i < n; i++", "i"),
+    ("i := n - 1; i >= 0; i--", "i"),
+    ("i := n; i > 0; i--", "(i - 1)"),
+    ("i := 1; i <= n; i++", "(n - i)"),
+    ("i := m; i - m < n; i++", "(i - m)"),
+    ("i := n; i >= 0; i--", "i"),
+    ("i := n - 1; i > 0; i--", "i"),
+    ("i := 0; i <= n; i++", "i"),
+    ("i := n - 1; i >= 0; i -= 2", "i"),
+    ("i := n - 1; i >= 0 && x < 9; i--", "i"),
+];
+const COMMUTING: [&str; 7] = [
+    "x += v[#];",
+    "x += f(#) * m;",
+    "x *= v[#] - v[# + 1];",
+    "y := v[#]; if (y > x) { x := y; }",
+    "if (v[#] == m) { x := 1; }",
+    "t[v[#]] += 1;",
+    "t[#] := t[#] + v[n - #];",
+];
+const ORDERED: [&str; 9] = [
+    "x := 2 * x + v[#];",
+    "if (v[#] > 0) { x := #; }",
+    "t[# + 1] := t[#];",
+    "t[v[#]] := #;",
+    "x += y; y += v[#];",
+    "x += z * v[#]; z++;",
+    "x += v[#]; v[# + 1] := 0;",
+    "if (v[#] < 0) { break; } x += v[#];",
+    "for (j := 0; j < #; j++) { x := v[j] - x; }",
+];
+
+fn counted((header, index): (&str, &str), body: &str) -> String {
+    format!("for ({header}) {{ {} }}", body.replace('#', index))
+}
+
+fn subject([o, a, b, m]: [String; 4]) -> Subject {
+    Subject::of(&format!("base {{ {o} }} a {{ {a} }} b {{ {b} }} merge {{ {m} }}"))
+}
+
+fn reversed(subject: &Subject) -> Ledger {
+    let mut ledger = Ledger::blank(&subject.lowered);
+    ledger.reverse(&mut Terms::new(), &subject.lowered, &mut session()).unwrap();
+    ledger
+}
+
+#[test]
+fn a_loop_is_turned_round_only_if_its_trips_commute() {
+    for body in COMMUTING.into_iter().chain(ORDERED) {
+        for (at, header) in HEADERS.into_iter().enumerate().skip(1) {
+            let [old, new] = [HEADERS[0], header].map(|header| counted(header, body));
+            let subject = subject([old.clone(), old.clone(), old, new]);
+            let ledger = reversed(&subject);
+            subject.assert_agreements_hold(&ledger);
+            if at < 5 && COMMUTING.contains(&body) {
+                let mut results = subject.lowered.outputs.iter();
+                let open = results.find(|output| {
+                    ["x", "t"].contains(&output.name.as_str()) && !ledger.is_proved(output)
+                });
+                assert_eq!(open, None, "{}", counted(header, body));
+            }
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(config(100))]
+
+    #[test]
+    fn what_reversal_equates_is_equal(seed in any::<u64>().no_shrink()) {
+        let mut random = Rng::with_seed(seed);
+        let bodies = [&COMMUTING[..], &ORDERED].concat();
+        let [first, second] = [(); 2].map(|()| bodies[random.usize(..bodies.len())]);
+        let around = ["$", "if (w) { $ }", "$ m := x; $", "for (l := 0; l < 2; l++) { $ m++; }"];
+        let around = around[random.usize(..around.len())];
+        let body = if random.bool() { first.to_owned() } else { format!("{first} {second}") };
+        let counted = subject([(); 4].map(|()| {
+            let count = if random.bool() { 5 } else { HEADERS.len() };
+            around.replace('$', &counted(HEADERS[random.usize(..count)], &body))
+        }));
+        for subject in [counted, Subject::new(seed)] {
+            subject.assert_agreements_hold(&reversed(&subject));
+        }
+    }
+}
