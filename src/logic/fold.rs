@@ -130,11 +130,15 @@ fn in_unit_steps(terms: &mut Terms, sum: Term, trip: Term) -> Option<(Term, Int)
     (!varies).then_some((rest, sign))
 }
 
-/// The `last` for which the condition is `trip <= last`.
+/// The number of the last trip, if the condition fixes it in advance and the loop finishes.
 fn last_trip(terms: &mut Terms, cond: Term, trip: Term) -> Option<Term> {
     let (atom, positive) = terms.literal(cond);
-    let [sum] = terms.matches(atom, &Op::NonNegative)?;
     let minus_one = terms.int(-1);
+    if let Some([sum]) = terms.matches(atom, &Op::IsZero).filter(|_| !positive) {
+        let (rest, sign) = in_unit_steps(terms, sum, trip)?;
+        return Some(plus_times(terms, minus_one, &-&sign, rest));
+    }
+    let [sum] = terms.matches(atom, &Op::NonNegative)?;
     let slack = if positive { sum } else { terms.sub(minus_one, sum) };
     let (last, sign) = in_unit_steps(terms, slack, trip)?;
     sign.is_negative().then_some(last)

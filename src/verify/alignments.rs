@@ -177,11 +177,21 @@ impl Guesser<'_> {
     }
 
     fn striding(&self, own: &Loop, other: &Loop, has_remainder_loop: bool) -> Option<Vec<Reshape>> {
-        let stride = (2..=MAX_STRIDE).find(|&stride| {
-            self.fits(own, &[other], |own, theirs| {
-                own.total.abs_diff(stride * theirs.total) < stride * own.entries.max(1)
+        let fitting = |relation: fn(usize, Trips, Trips) -> bool| {
+            (2..=MAX_STRIDE).find(|&stride| {
+                self.fits(own, &[other], |own, theirs| relation(stride, own, theirs))
             })
-        })?;
+        };
+        let rounded = |stride: usize, own: Trips, theirs: Trips| {
+            own.total.abs_diff(stride * theirs.total) < stride * own.entries.max(1)
+        };
+        // A loop with an exit before each step always leaves its last trip unfinished.
+        let unfinished = |stride: usize, own: Trips, theirs: Trips| {
+            let missed = (stride * theirs.total).checked_sub(own.total);
+            missed
+                .is_some_and(|missed| (theirs.entries..=stride * theirs.entries).contains(&missed))
+        };
+        let stride = fitting(rounded).or_else(|| fitting(unfinished))?;
         let tails = if has_remainder_loop { [0, stride - 1] } else { [stride - 1, 0] };
         let faster = !self.fits(own, &[other], |own, theirs| own.total <= theirs.total);
         faster.then(|| tails.map(|tail| Reshape::Follow { stride, tail }).into())

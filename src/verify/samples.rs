@@ -54,13 +54,13 @@ impl Samples {
     pub(super) fn collect(job: &Job<'_>, inputs: &Inputs) -> Result<Samples, OutOfTime> {
         let (mut samples, open) = (Samples::default(), job.open_outputs());
         let (fuel, mut total) = (FUEL.0 + 20 * job.length, FUEL.1 + 60 * job.length);
-        for seed in 0..TRIES {
+        let mut run = |samples: &mut Samples, input: &Input| {
             job.deadline.check()?;
-            if samples.inputs.len() >= WANTED || total == 0 {
-                break;
+            if total == 0 {
+                return Ok(None);
             }
-            let (input, mut trips) = (inputs.small(seed), TripCounts::default());
-            let mut machine = Machine::new(&job.lowered.names, &input, fuel, job.deadline);
+            let mut trips = TripCounts::default();
+            let mut machine = Machine::new(&job.lowered.names, input, fuel, job.deadline);
             let outcome =
                 job.lowered.versions.iter().try_for_each(|code| machine.run(code, &mut trips));
             total = total.saturating_sub(fuel - machine.fuel);
@@ -68,9 +68,21 @@ impl Samples {
                 open.iter().for_each(|output| samples.compare(output.slot, &machine));
                 samples.trips.push(trips);
             }
-            if outcome != Err(Stop::AssumeFailed) {
-                samples.inputs.push(input);
+            Ok(Some(outcome))
+        };
+        for input in (0..TRIES).map(|seed| inputs.small(seed)) {
+            match run(&mut samples, &input)? {
+                None => break,
+                Some(Err(Stop::AssumeFailed)) => {}
+                Some(_) => samples.inputs.push(input),
             }
+            if samples.inputs.len() >= WANTED {
+                break;
+            }
+        }
+        // Only large values tell the strides of a loop that divides them.
+        for length in inputs.lengths() {
+            run(&mut samples, &inputs.long(length, 0))?;
         }
         Ok(samples)
     }

@@ -11,8 +11,9 @@ use crate::logic::{Op, Term, Terms};
 
 const MAX_READS: usize = 28;
 const MAX_CONDITIONS: usize = 40;
+const MAX_FIXED_CONDITIONS: usize = 3;
 const MAX_FACTORS: usize = 9;
-const MAX_RESIDUES: usize = 12;
+const MAX_REDUCTIONS: usize = 12;
 
 pub(super) fn table(terms: &mut Terms, survey: &Survey, guesses: Guesses, cases: &[Term]) -> Table {
     let of_sort = |sort| {
@@ -36,7 +37,7 @@ pub(super) fn table(terms: &mut Terms, survey: &Survey, guesses: Guesses, cases:
         layout.numbers.extend(products(terms, survey, &moving));
     }
     layout.numbers.extend(with_variants(terms, survey, &survey.reads).into_iter().take(MAX_READS));
-    layout.numbers.extend(residues(terms, survey, &moving));
+    layout.numbers.extend(reductions(terms, survey, &moving));
     layout.numbers.extend(&moving);
 
     let text = [&survey.tests[..], &survey.branches].concat();
@@ -53,19 +54,27 @@ pub(super) fn table(terms: &mut Terms, survey: &Survey, guesses: Guesses, cases:
 
     let entered: Vec<Term> =
         survey.active.iter().map(|&cond| survey.on_entry(terms, cond)).collect();
-    let mut both_ways = |conds: &[Term]| -> Vec<Term> {
-        conds.iter().flat_map(|&cond| [cond, terms.not(cond)]).collect()
-    };
-    let (active, flags) = (both_ways(&survey.active), both_ways(&flags));
-    let phases = [&active[..], &both_ways(&entered), &flags].concat();
+    let (active, flags) = (both_ways(terms, &survey.active), both_ways(terms, &flags));
+    let phases = [&active[..], &both_ways(terms, &entered), &flags].concat();
     layout.regions.extend(phases.iter().map(|&phase| (vec![phase], true)));
+    if guesses == Guesses::Polynomial {
+        // A product often counts an inner loop's trips, and is wrong where that loop has none.
+        let mut fixed = text.clone();
+        fixed.retain(|&cond| survey.on_entry(terms, cond) == cond);
+        fixed.truncate(MAX_FIXED_CONDITIONS);
+        for cond in both_ways(terms, &fixed) {
+            layout.regions.entry(vec![cond]).or_insert(false);
+        }
+    }
     if guesses == Guesses::Conditional {
-        let conds =
-            both_ways(&[&text[..text.len().min(MAX_CONDITIONS)], &unchanged, cases].concat());
+        let conds = both_ways(
+            terms,
+            &[&text[..text.len().min(MAX_CONDITIONS)], &unchanged, cases].concat(),
+        );
         for &cond in &conds {
             layout.regions.entry(vec![cond]).or_insert(false);
         }
-        let partners = [&active[..], &flags, &both_ways(cases)].concat();
+        let partners = [&active[..], &flags, &both_ways(terms, cases)].concat();
         for (at, &phase) in active.iter().enumerate() {
             for &partner in &partners[at / 2 * 2 + 2..] {
                 layout.regions.entry(vec![phase, partner]).or_insert(false);
@@ -73,6 +82,10 @@ pub(super) fn table(terms: &mut Terms, survey: &Survey, guesses: Guesses, cases:
         }
     }
     Table::new(terms, layout)
+}
+
+fn both_ways(terms: &mut Terms, conds: &[Term]) -> Vec<Term> {
+    conds.iter().flat_map(|&cond| [cond, terms.not(cond)]).collect()
 }
 
 /// The terms, as they were a trip ago, and at each position that the loop remembers.
@@ -103,18 +116,23 @@ fn with_variants(terms: &mut Terms, survey: &Survey, originals: &[Term]) -> Inde
     all
 }
 
-/// Where a variable is reduced on each trip, it may be the remainder of one that is not.
-fn residues(terms: &mut Terms, survey: &Survey, moving: &[Term]) -> Vec<Term> {
+/// Where one variable is divided or reduced on each trip, it may be the quotient or the remainder
+/// of another.
+fn reductions(terms: &mut Terms, survey: &Survey, moving: &[Term]) -> Vec<Term> {
     let results = survey.of_sort(Sort::Int).flat_map(|variable| outcomes(terms, variable.next));
-    let moduli: IndexSet<Term> = results
-        .filter_map(|result| terms.matches(result, &Op::Rem))
-        .map(|[_, modulus]| modulus)
-        .filter(|modulus| {
-            terms.constant(*modulus).is_some() || survey.surroundings.contains(modulus)
+    let is_steady = |by: Term| terms.constant(by).is_some() || survey.surroundings.contains(&by);
+    let mut steps: Vec<Term> = results
+        .filter(|&step| {
+            matches!(terms.op(step), Op::Div | Op::Rem) && is_steady(terms.args(step)[1])
         })
         .collect();
-    let pairs = moduli.into_iter().flat_map(|modulus| moving.iter().map(move |&x| (x, modulus)));
-    pairs.take(MAX_RESIDUES).map(|(x, modulus)| terms.rem(x, modulus)).collect()
+    steps.sort_unstable();
+    let mut found = IndexSet::new();
+    for step in steps {
+        let by = terms.args(step)[1];
+        found.extend(moving.iter().map(|&variable| terms.rebuild(step, &[variable, by])));
+    }
+    found.into_iter().take(MAX_REDUCTIONS).collect()
 }
 
 fn products(terms: &mut Terms, survey: &Survey, moving: &[Term]) -> Vec<Term> {

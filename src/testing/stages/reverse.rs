@@ -7,13 +7,16 @@ use super::{Subject, config, session};
 use crate::logic::Terms;
 use crate::prove::Ledger;
 
-/// The first five visit 0 to `n - 1`, and the others nearly do. `#` is the index.
-const HEADERS: [(&str, &str); 10] = [
+/// The first seven visit 0 to `n - 1`, and the others nearly do. `#` is the index.
+const HEADERS: [(&str, &str); 13] = [
     ("i := 0; i < n; i++", "i"),
     ("i := n - 1; i >= 0; i--", "i"),
     ("i := n; i > 0; i--", "(i - 1)"),
     ("i := 1; i <= n; i++", "(n - i)"),
     ("i := m; i - m < n; i++", "(i - m)"),
+    ("i := n; i != 0; i--", "(i - 1)"),
+    ("i := 0; i != n; i++", "i"),
+    ("i := n; i != 0; i--", "i"),
     ("i := n; i >= 0; i--", "i"),
     ("i := n - 1; i > 0; i--", "i"),
     ("i := 0; i <= n; i++", "i"),
@@ -63,7 +66,7 @@ fn a_loop_is_turned_round_only_if_its_trips_commute() {
             let subject = subject([old.clone(), old.clone(), old, new]);
             let ledger = reversed(&subject);
             subject.assert_agreements_hold(&ledger);
-            if at < 5 && COMMUTING.contains(&body) {
+            if at < 7 && COMMUTING.contains(&body) {
                 let mut results = subject.lowered.outputs.iter();
                 let open = results.find(|output| {
                     ["x", "t"].contains(&output.name.as_str()) && !ledger.is_proved(output)
@@ -86,7 +89,7 @@ proptest! {
         let around = around[random.usize(..around.len())];
         let body = if random.bool() { first.to_owned() } else { format!("{first} {second}") };
         let counted = subject([(); 4].map(|()| {
-            let count = if random.bool() { 5 } else { HEADERS.len() };
+            let count = if random.bool() { 7 } else { HEADERS.len() };
             around.replace('$', &counted(HEADERS[random.usize(..count)], &body))
         }));
         for subject in [counted, Subject::new(seed)] {
