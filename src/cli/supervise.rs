@@ -78,13 +78,15 @@ pub fn within<T: Send + 'static>(
     let current = Arc::clone(&step);
     clock.options.progress = Some(Progress::new(move |text| text.clone_into(&mut lock(&current))));
 
-    handle_signals();
     let stopped = |reason| Stopped { reason, elapsed: start.elapsed() };
     let (sender, receiver) = mpsc::channel();
     let builder = thread::Builder::new().stack_size(STACK_BYTES);
     if let Err(error) = builder.spawn(move || drop(sender.send(work(&clock)))) {
         return Err(stopped(format!("cannot start a thread: {error}")));
     }
+
+    // This starts a thread too, which the work need not wait for.
+    handle_signals();
 
     let mut line = ProgressLine::new(show_progress);
     let current_step = || lock(&step).clone();
