@@ -17,8 +17,6 @@ const INDEX: Symbol = Symbol::Bound(1);
 const OTHER_INDEX: Symbol = Symbol::Bound(2);
 /// The number of trips made so far.
 const TRIP: Symbol = Symbol::Bound(3);
-/// A variable that the loop modifies, and that is no counter.
-const UNKNOWN: Symbol = Symbol::Bound(4);
 
 pub(crate) struct Fold {
     pub(crate) var: Var,
@@ -45,7 +43,8 @@ pub(crate) fn folds(outer: &mut Executor<'_>, repeat: &Loop) -> Result<Vec<Fold>
         let terms = &mut *outer.terms;
         let value = match next.get(&var).map(|&next| stride(terms, current, next)) {
             None => entry,
-            Some(None) => terms.symbol(UNKNOWN, terms.sort(current)),
+            // It keeps a placeholder of its own, so that two such variables cannot cancel.
+            Some(None) => current,
             Some(Some(stride)) => {
                 let counter = plus_times(terms, entry, &stride, trip);
                 counters.push(counter);
@@ -67,7 +66,7 @@ pub(crate) fn folds(outer: &mut Executor<'_>, repeat: &Loop) -> Result<Vec<Fold>
             Symbol::Current(own) if own == var => Some(state),
             _ => on_trip.get(&term).copied(),
         })[0];
-        if terms.mentions(&[step], |symbol| symbol == UNKNOWN) {
+        if terms.mentions(&[step], |symbol| matches!(symbol, Symbol::Current(_))) {
             continue;
         }
         // On trip t the index is `first + sign * t`.
@@ -126,7 +125,8 @@ fn plus_times(terms: &mut Terms, start: Term, factor: &Int, term: Term) -> Term 
 fn in_unit_steps(terms: &mut Terms, sum: Term, trip: Term) -> Option<(Term, Int)> {
     let sign = Some(terms.linear(sum).coefficient(trip)).filter(|sign| sign.abs() == Int::ONE)?;
     let rest = plus_times(terms, sum, &-&sign, trip);
-    let varies = terms.mentions(&[rest], |symbol| matches!(symbol, Symbol::Bound(_)));
+    let varies =
+        terms.mentions(&[rest], |symbol| matches!(symbol, Symbol::Bound(_) | Symbol::Current(_)));
     (!varies).then_some((rest, sign))
 }
 

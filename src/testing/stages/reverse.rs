@@ -44,6 +44,13 @@ const ORDERED: [&str; 9] = [
     "for (j := 0; j < #; j++) { x := v[j] - x; }",
 ];
 
+/// Each would do nothing if its two variables were one.
+const CANCELLING: [&str; 3] = [
+    "x += y - z; y += v[#]; z += f(#);",
+    "if (t[#] != u[#]) { x := 0; } t[# + 1] := 0; u[# + 1] := 1;",
+    "i += y - z; y := v[#] > 0; z := 0;",
+];
+
 fn counted((header, index): (&str, &str), body: &str) -> String {
     format!("for ({header}) {{ {} }}", body.replace('#', index))
 }
@@ -77,6 +84,19 @@ fn a_loop_is_turned_round_only_if_its_trips_commute() {
     }
 }
 
+#[test]
+fn two_variables_that_a_loop_modifies_do_not_cancel() {
+    let sum = counted(HEADERS[0], "x += v[#];");
+    let bound = counted(("i := 0; i + y < n + z; i++", "i"), "x += v[#]; y += v[#]; z += f(#);");
+    let bodies = CANCELLING.map(|extra| counted(HEADERS[0], &format!("x += v[#]; {extra}")));
+    for new in bodies.into_iter().chain([bound]) {
+        let subject = subject([sum.clone(), sum.clone(), sum.clone(), new.clone()]);
+        let ledger = reversed(&subject);
+        let x = subject.lowered.outputs.iter().find(|output| output.name == "x").unwrap();
+        assert!(!ledger.is_proved(x), "{new}");
+    }
+}
+
 proptest! {
     #![proptest_config(config(100))]
 
@@ -87,8 +107,13 @@ proptest! {
         let [first, second] = [(); 2].map(|()| bodies[random.usize(..bodies.len())]);
         let around = ["$", "if (w) { $ }", "$ m := x; $", "for (l := 0; l < 2; l++) { $ m++; }"];
         let around = around[random.usize(..around.len())];
-        let body = if random.bool() { first.to_owned() } else { format!("{first} {second}") };
+
         let counted = subject([(); 4].map(|()| {
+            let body = match random.u8(..6) {
+                0 => format!("{first} {}", CANCELLING[random.usize(..CANCELLING.len())]),
+                1 => format!("{first} {second}"),
+                _ => first.to_owned(),
+            };
             let count = if random.bool() { 7 } else { HEADERS.len() };
             around.replace('$', &counted(HEADERS[random.usize(..count)], &body))
         }));
