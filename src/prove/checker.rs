@@ -1,4 +1,4 @@
-//! The one checker: every proof that needs the solver is confirmed here.
+//! The one checker: every proof about a product, and so every invariant, is confirmed here.
 
 use super::conditions::{Annotations, Invariant, generate};
 use crate::int::Int;

@@ -12,7 +12,7 @@ use crate::smt::{Halt, Session};
 use crate::source::Span;
 use crate::version::Version;
 
-/// Evidence that outputs are conflict-free on every input. Only the checker can make one.
+/// Evidence that outputs are conflict-free on every input. Only a finished proof makes one.
 #[derive(Clone, Debug)]
 pub struct Proof(());
 

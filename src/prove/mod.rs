@@ -1,4 +1,4 @@
-//! Proofs. Invariants are guessed, and may be wrong: only the checker is trusted.
+//! Proofs. Invariants are guessed, and may be wrong: none counts until the checker confirms it.
 
 mod checker;
 mod conditions;
