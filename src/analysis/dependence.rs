@@ -3,8 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use crate::budget::{OutOfTime, Ticker};
 use crate::ir::{Expr, Stmt, Var};
+use crate::lang::budget::{OutOfTime, Ticker};
 
 type Sources = Rc<BTreeSet<Var>>;
 

@@ -5,8 +5,8 @@
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
-use crate::budget::{Deadline, OutOfTime, Ticker};
 use crate::ir::{Block, Expr, Loop, LoopId, Names, Stmt, Var};
+use crate::lang::budget::{Deadline, OutOfTime, Ticker};
 
 /// What a slice keeps besides the statements that reach the chosen variables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

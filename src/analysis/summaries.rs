@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::dependence::Dependence;
-use crate::budget::{Deadline, OutOfTime, Ticker};
 use crate::ir::{Block, Expr, Fragment, Slot, Stmt, each_statement};
+use crate::lang::budget::{Deadline, OutOfTime, Ticker};
 
 /// Numbers fragments by their code, so that sharing a symbol never rests on the diff.
 pub(crate) struct Summariser {

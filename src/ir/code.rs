@@ -3,8 +3,8 @@
 use std::rc::Rc;
 
 use super::names::{Function, Var};
-use crate::int::Int;
-use crate::source::Span;
+use crate::lang::int::Int;
+use crate::lang::source::Span;
 
 pub(crate) type Block = Vec<Stmt>;
 

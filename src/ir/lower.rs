@@ -7,11 +7,11 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::code::{Block, Expr, Loop, LoopId, Operator, Pace, Stmt};
 use super::lower_expr::Resolver;
 use super::names::{Names, Slot, Sort, Start, Var};
-use crate::budget::{Deadline, OutOfTime, Ticker};
-use crate::scenario::Scenario;
-use crate::source::Span;
-use crate::syntax::ast::{self, Assign, DefinitionKind, ExprKind, Kind, Name, StmtKind};
-use crate::version::Version;
+use crate::lang::budget::{Deadline, OutOfTime, Ticker};
+use crate::lang::scenario::Scenario;
+use crate::lang::source::Span;
+use crate::lang::syntax::ast::{self, Assign, DefinitionKind, ExprKind, Kind, Name, StmtKind};
+use crate::lang::version::Version;
 
 /// The four versions as core programs.
 #[derive(Debug)]

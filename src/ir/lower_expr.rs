@@ -6,9 +6,9 @@ use rustc_hash::FxHashSet;
 
 use super::code::{Block, Expr, Operator, Stmt};
 use super::names::{Names, Sort, Start, Var};
-use crate::int::Int;
-use crate::syntax::ast::{self, BinaryOp, DefinitionKind, ExprKind, Name, StmtKind, UnaryOp};
-use crate::version::Version;
+use crate::lang::int::Int;
+use crate::lang::syntax::ast::{self, BinaryOp, DefinitionKind, ExprKind, Name, StmtKind, UnaryOp};
+use crate::lang::version::Version;
 
 /// The names that are private to the procedure or function being inlined.
 #[derive(Default)]

@@ -3,9 +3,9 @@
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::FxBuildHasher;
 
-use crate::int::Int;
-use crate::syntax::ast::Name;
-use crate::version::Version;
+use crate::lang::int::Int;
+use crate::lang::syntax::ast::Name;
+use crate::lang::version::Version;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Sort {

@@ -6,10 +6,10 @@ use rustc_hash::FxHashMap;
 
 use super::code::{Expr, Loop, Operator, Pace, Stmt};
 use super::names::{Names, Start, Var};
-use crate::budget::{Deadline, MAX_VALUE_BITS, Ticker};
-use crate::int::Int;
-use crate::interp::Input;
-use crate::syntax::ast::Name;
+use crate::lang::budget::{Deadline, MAX_VALUE_BITS, Ticker};
+use crate::lang::int::Int;
+use crate::lang::interp::Input;
+use crate::lang::syntax::ast::Name;
 
 /// A condition's value is 0 or 1.
 #[derive(Clone, Debug)]

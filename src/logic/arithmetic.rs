@@ -6,8 +6,8 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::terms::{Op, Term, Terms};
-use crate::int::Int;
 use crate::ir::Sort;
+use crate::lang::int::Int;
 
 const MAX_SUMMANDS: usize = 12;
 const MAX_DEGREE: usize = 6;

@@ -1,7 +1,7 @@
 //! Closes small goals by splitting on the conditions in them, with rewriting alone.
 
 use super::terms::{Op, Term, Terms};
-use crate::int::Int;
+use crate::lang::int::Int;
 
 impl Terms {
     /// Whether `goal` rewrites to true in every case. `effort` bounds the terms visited.

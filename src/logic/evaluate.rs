@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::terms::{Op, Term, Terms};
-use crate::budget::MAX_VALUE_BITS;
-use crate::int::Int;
 use crate::ir::Sort;
+use crate::lang::budget::MAX_VALUE_BITS;
+use crate::lang::int::Int;
 
 /// Gives meaning to what terms leave uninterpreted. A condition's value is 0 or 1.
 pub(crate) trait Interpretation {

@@ -5,9 +5,9 @@ use smallvec::SmallVec;
 
 use super::loop_summary::summarise;
 use super::terms::{Func, Op, Symbol, Term, Terms};
-use crate::budget::{Deadline, OutOfTime, Ticker};
 use crate::ir::{Expr, Fragment, Loop, Names, Operator, Sort, Start, Stmt, Var};
-use crate::version::Version;
+use crate::lang::budget::{Deadline, OutOfTime, Ticker};
+use crate::lang::version::Version;
 
 /// What to make of loops and of assumptions.
 pub(crate) trait LoopRule {

@@ -7,9 +7,9 @@ use rustc_hash::FxHashMap;
 
 use super::execute::{Executor, Summarise, Unbound};
 use super::terms::{Func, Op, Symbol, Term, Terms};
-use crate::budget::OutOfTime;
-use crate::int::Int;
 use crate::ir::{Loop, Sort, Var};
+use crate::lang::budget::OutOfTime;
+use crate::lang::int::Int;
 
 /// The variable's value before a step.
 const STATE: Symbol = Symbol::Bound(0);

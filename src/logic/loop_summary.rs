@@ -12,9 +12,9 @@ use rustc_hash::FxHashMap;
 
 use super::execute::{Executor, LoopRule, Unbound};
 use super::terms::{Func, Symbol, Term, Terms};
-use crate::budget::OutOfTime;
 use crate::ir::{Loop, Sort, Var};
-use crate::version::Version;
+use crate::lang::budget::OutOfTime;
+use crate::lang::version::Version;
 
 /// `rule` executes the body, and must summarise the loops in it too.
 pub(crate) fn summarise(

@@ -2,8 +2,8 @@
 
 use super::arithmetic::Linear;
 use super::terms::{Func, Op, Symbol, Term, Terms};
-use crate::int::Int;
 use crate::ir::{Names, Slot};
+use crate::lang::int::Int;
 
 /// `constant` says which variables no version assigns: those need no `@input`.
 pub(crate) fn spell(

@@ -6,8 +6,8 @@ use hashbrown::HashTable;
 use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
-use crate::int::Int;
 use crate::ir::{Function, LoopId, Slot, Sort, Var};
+use crate::lang::int::Int;
 
 /// A term of a [`Terms`]. Its arguments have smaller numbers than it has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -10,12 +10,12 @@ use super::align::align;
 use super::plan::{Fusing, Plan, Reshape};
 use super::reshape::Reshaper;
 use crate::analysis::slice;
-use crate::budget::{Deadline, OutOfTime};
 use crate::ir::{
     Block, Expr, Loop, LoopId, Lowered, Names, Operator, Pace, Sort, Stmt, print_block,
 };
-use crate::source::Span;
-use crate::version::Version;
+use crate::lang::budget::{Deadline, OutOfTime};
+use crate::lang::source::Span;
+use crate::lang::version::Version;
 
 /// The product of the versions that a plan names.
 #[derive(Debug)]

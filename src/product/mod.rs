@@ -15,11 +15,11 @@ pub(crate) use fuse::{Combined, outermost_loops};
 pub(crate) use plan::{Fusing, Plan, Reshape};
 
 use crate::analysis::Summariser;
-use crate::budget::{Deadline, OutOfTime, with_deep_stack};
-use crate::diff::Edits;
 use crate::ir::{self, Lowered, SharedRuns};
-use crate::scenario::Scenario;
-use crate::version::Version;
+use crate::lang::budget::{Deadline, OutOfTime, with_deep_stack};
+use crate::lang::diff::Edits;
+use crate::lang::scenario::Scenario;
+use crate::lang::version::Version;
 
 /// The product program of a scenario, ready to print.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -56,7 +56,10 @@ impl fmt::Display for Product {
 }
 
 pub(crate) fn edits_of(scenario: &Scenario, deadline: Deadline) -> Result<Edits, OutOfTime> {
-    crate::diff::ndiff(&Version::ALL.map(|version| &*scenario.program(version).body), deadline)
+    crate::lang::diff::ndiff(
+        &Version::ALL.map(|version| &*scenario.program(version).body),
+        deadline,
+    )
 }
 
 /// Lowers the versions with each run of shared statements as a summarised fragment.

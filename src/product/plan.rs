@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::analysis::Keep;
 use crate::ir::{LoopId, Lowered, Output, Var};
-use crate::version::Version;
+use crate::lang::version::Version;
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Plan {

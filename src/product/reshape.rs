@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::plan::Reshape;
 use crate::analysis::{Keep, mentioned, slice, written};
-use crate::budget::{Deadline, OutOfTime};
 use crate::ir::{Block, Expr, Loop, LoopId, Names, Pace, Stmt, Var};
+use crate::lang::budget::{Deadline, OutOfTime};
 
 pub(super) struct Reshaper<'a> {
     pub(super) reshapes: &'a BTreeMap<LoopId, Reshape>,

@@ -1,12 +1,12 @@
 //! The one checker: every proof about a product, and so every invariant, is confirmed here.
 
 use super::conditions::{Annotations, Invariant, generate};
-use crate::int::Int;
 use crate::ir::{LoopId, Names, Slot};
+use crate::lang::int::Int;
+use crate::lang::version::Version;
 use crate::logic::{Term, Terms};
 use crate::product::Combined;
 use crate::smt::{Answer, Arithmetic, Halt, Model, Session};
-use crate::version::Version;
 
 /// A checked fact about some outputs: two versions agree on them, or four are conflict-free.
 #[derive(Debug)]

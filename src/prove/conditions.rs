@@ -4,8 +4,8 @@ use rustc_hash::FxHashMap;
 
 use super::instantiate::instances;
 use crate::analysis::written;
-use crate::budget::{Deadline, OutOfTime};
 use crate::ir::{Loop, LoopId, Pace, Sort, Var};
+use crate::lang::budget::{Deadline, OutOfTime};
 use crate::logic::{Executor, LoopRule, Summarise, Symbol, Term, Terms, Unbound};
 use crate::product::Combined;
 

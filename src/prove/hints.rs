@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::int::Int;
 use crate::ir::{Names, Slot, Sort, Start};
+use crate::lang::int::Int;
+use crate::lang::scenario::Scenario;
+use crate::lang::syntax::ast::{BinaryOp, DefinitionKind, Expr, ExprKind, Name, UnaryOp};
+use crate::lang::version::Version;
 use crate::logic::{Func, Op, Symbol, Term, Terms};
 use crate::product::Combined;
-use crate::scenario::Scenario;
-use crate::syntax::ast::{BinaryOp, DefinitionKind, Expr, ExprKind, Name, UnaryOp};
-use crate::version::Version;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) struct HintId(usize);

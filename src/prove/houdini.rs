@@ -5,7 +5,7 @@ use super::conditions::Invariant;
 use super::hints::{Fate, Hints};
 use super::horn::solve_horn;
 use super::learn::{Guesses, Learner, learners};
-use crate::interp::Input;
+use crate::lang::interp::Input;
 use crate::logic::{Term, Terms};
 use crate::product::Combined;
 use crate::smt::{Halt, Session};

@@ -4,8 +4,8 @@
 
 use indexmap::IndexSet;
 
-use crate::int::Int;
 use crate::ir::Sort;
+use crate::lang::int::Int;
 use crate::logic::{Op, Symbol, Term, Terms};
 
 const MAX_INSTANCES: usize = 14;

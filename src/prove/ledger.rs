@@ -5,12 +5,12 @@ use rustc_hash::FxHashMap;
 use super::checker::Lemma;
 use super::reverse::Reverse;
 use super::sweep::Sweep;
-use crate::budget::{Deadline, OutOfTime};
 use crate::ir::{Lowered, Output, Slot, Sort, Stmt};
+use crate::lang::budget::{Deadline, OutOfTime};
+use crate::lang::source::Span;
+use crate::lang::version::Version;
 use crate::logic::{Executor, LoopRule, Summarise, Symbol, Term, Terms, Unbound};
 use crate::smt::{Halt, Session};
-use crate::source::Span;
-use crate::version::Version;
 
 /// Evidence that outputs are conflict-free on every input. Only a finished proof makes one.
 #[derive(Clone, Debug)]

@@ -2,11 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::budget::OutOfTime;
 use crate::ir::Loop;
+use crate::lang::budget::OutOfTime;
+use crate::lang::source::Span;
 use crate::logic::{Executor, Fold, LoopRule, Summarise, Term, folds, summarise};
 use crate::smt::{Answer, Arithmetic, Halt, Session};
-use crate::source::Span;
 
 pub(super) struct Reverse<'a> {
     session: &'a mut Session,

@@ -9,11 +9,11 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
-use crate::budget::OutOfTime;
 use crate::ir::{Loop, Slot, Sort, Var};
+use crate::lang::budget::OutOfTime;
+use crate::lang::version::Version;
 use crate::logic::{Executor, LoopRule, Op, Term, Terms, summarise};
 use crate::smt::{Halt, Session};
-use crate::version::Version;
 
 /// A term's value under several arbitrary interpretations, in wrapping arithmetic.
 type Fingerprint = [i32; 16];

@@ -2,12 +2,12 @@
 
 use super::checker::{Checked, Rigour, check};
 use super::{Attempt, Guesses, Hints, Invariant, Prover, constant_slots};
-use crate::budget::Deadline;
+use crate::lang::budget::Deadline;
+use crate::lang::scenario::Scenario;
+use crate::lang::version::Version;
 use crate::logic::Terms;
 use crate::product::{Combined, Plan};
-use crate::scenario::Scenario;
 use crate::smt::Session;
-use crate::version::Version;
 
 /// The product whose goal is that two programs agree.
 fn pair(base: &str, merge: &str) -> (Scenario, Combined) {

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use crate::int::Int;
-use crate::interp::Input;
 use crate::ir::{Expr, Lowered, Operator, Start, Stmt, each_statement};
-use crate::syntax::ast::Name;
+use crate::lang::int::Int;
+use crate::lang::interp::Input;
+use crate::lang::syntax::ast::Name;
 
 /// Narrow ranges make values collide, and wide ones tell them apart.
 const RANGES: [(i64, i64); 8] =

@@ -4,13 +4,13 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::budget::{Deadline, OutOfTime};
-use crate::int::Int;
-use crate::interp::Input;
 use crate::ir::{Loop, LoopId, Lowered, Machine, Observer, Output, Slot, Start};
+use crate::lang::budget::{Deadline, OutOfTime};
+use crate::lang::int::Int;
+use crate::lang::interp::Input;
+use crate::lang::syntax::ast::Name;
+use crate::lang::version::Version;
 use crate::logic::{Executor, LoopRule, Op, Symbol, Term, Terms, Unbound};
-use crate::syntax::ast::Name;
-use crate::version::Version;
 
 /// Trips through loop bodies that one version may take, beyond a few for each loop.
 const MAX_TRIPS: usize = 1_500;

@@ -6,9 +6,9 @@ use codespan_reporting::diagnostic::{Diagnostic, LabelStyle};
 
 use super::human::{Page, label};
 use super::style::{Tone, paint, table};
-use crate::source::Span;
-use crate::syntax::wording::count;
-use crate::version::Version;
+use crate::lang::source::Span;
+use crate::lang::syntax::wording::count;
+use crate::lang::version::Version;
 use crate::witness::{Cause, Conflict, ConflictKind};
 
 /// For each version. More than this would bury the rest of the report.

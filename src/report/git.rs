@@ -4,10 +4,10 @@ use serde_json::{Value, json};
 
 use super::SCHEMA;
 use super::style::{Tone, paint};
-use crate::diagnostic::escape;
-use crate::git::{Merge, MergedFile, abbreviated};
-use crate::syntax::wording::count;
-use crate::version::Version;
+use crate::lang::diagnostic::escape;
+use crate::lang::syntax::wording::count;
+use crate::lang::version::Version;
+use crate::merge::git::{Merge, MergedFile, abbreviated};
 
 /// The frame of a report on a [`Merge`]. A [`Report`](super::Report) gives each file's verdict.
 #[derive(Clone, Copy, Debug)]

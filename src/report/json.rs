@@ -3,11 +3,11 @@
 use serde_json::{Map, Value, json};
 
 use super::SCHEMA;
-use crate::int::Int;
-use crate::interp::{Input, Slot};
-use crate::source::{Sources, Span};
+use crate::lang::int::Int;
+use crate::lang::interp::{Input, Slot};
+use crate::lang::source::{Sources, Span};
+use crate::lang::version::Version;
 use crate::verify::{Outcome, Step, Verdict, Warning};
-use crate::version::Version;
 use crate::witness::{Cause, Conflict, Output};
 
 pub(super) fn report(sources: &Sources, outcome: &Outcome) -> Value {

@@ -2,11 +2,11 @@
 
 use serde_json::{Map, Value};
 
-use crate::int::Int;
-use crate::interp::{Input, InvalidInput, parse_name, parse_value};
+use crate::lang::int::Int;
+use crate::lang::interp::{Input, InvalidInput, parse_name, parse_value};
 
 /// Arities are only ever as large as a program's text allows.
-const MAX_ARITY: usize = crate::budget::MAX_FILE_BYTES as usize / 2;
+const MAX_ARITY: usize = crate::lang::budget::MAX_FILE_BYTES as usize / 2;
 
 /// Reads an `input` object, or takes the one in a whole JSON report: that of its conflict, or else
 /// of its first warning that has one.

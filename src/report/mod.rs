@@ -17,8 +17,8 @@ pub use json_input::input_from_json;
 pub use merge::MergeReport;
 pub use runs::Runs;
 
-use crate::budget::with_deep_stack;
-use crate::scenario::Scenario;
+use crate::lang::budget::with_deep_stack;
+use crate::lang::scenario::Scenario;
 use crate::verify::Outcome;
 
 /// The `schema` of every JSON report. Fields may be added without changing it.

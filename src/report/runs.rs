@@ -8,15 +8,15 @@ use serde_json::{Value, json};
 use super::style::table;
 use super::values::Notation;
 use super::{SCHEMA, json};
-use crate::budget::{Deadline, MAX_VALUE_BITS, with_deep_stack};
-use crate::diagnostic::escape;
-use crate::int::Int;
-use crate::interp::{End, Input, Run, Slot, execute};
-use crate::scenario::Scenario;
-use crate::source::{Sources, Span};
-use crate::syntax::SourceProgram;
-use crate::syntax::ast::{Kind, Name, Program};
-use crate::version::Version;
+use crate::lang::budget::{Deadline, MAX_VALUE_BITS, with_deep_stack};
+use crate::lang::diagnostic::escape;
+use crate::lang::int::Int;
+use crate::lang::interp::{End, Input, Run, Slot, execute};
+use crate::lang::scenario::Scenario;
+use crate::lang::source::{Sources, Span};
+use crate::lang::syntax::SourceProgram;
+use crate::lang::syntax::ast::{Kind, Name, Program};
+use crate::lang::version::Version;
 use crate::witness::{ConflictKind, Output};
 
 /// What came of interpreting a program, or the four of a scenario, on one input. Displays as a

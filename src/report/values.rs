@@ -4,12 +4,14 @@ use std::cell::OnceCell;
 
 use rustc_hash::FxHashSet;
 
-use crate::diagnostic::escape;
-use crate::int::Int;
-use crate::interp::Slot;
-use crate::syntax::ast::{Assign, DefinitionKind, Expr, ExprKind, Place, Program, Stmt, StmtKind};
-use crate::syntax::parts::blocks;
-use crate::syntax::print;
+use crate::lang::diagnostic::escape;
+use crate::lang::int::Int;
+use crate::lang::interp::Slot;
+use crate::lang::syntax::ast::{
+    Assign, DefinitionKind, Expr, ExprKind, Place, Program, Stmt, StmtKind,
+};
+use crate::lang::syntax::parts::blocks;
+use crate::lang::syntax::print;
 
 /// Shows a value as text when the programs have that text as a literal. Any other value is a
 /// number, even if it happens to spell something: 321 is rarely meant as `"A"`.

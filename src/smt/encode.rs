@@ -10,9 +10,9 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::horn::Clause;
-use crate::budget::{OutOfTime, Ticker};
-use crate::int::Int;
 use crate::ir::{Names, Sort};
+use crate::lang::budget::{OutOfTime, Ticker};
+use crate::lang::int::Int;
 use crate::logic::{Func, Op, Symbol, Term, Terms};
 
 /// How products and quotients of unknowns are encoded.

@@ -5,9 +5,9 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
-use crate::int::Int;
-use crate::interp::Input;
 use crate::ir::{Names, Sort, Start};
+use crate::lang::int::Int;
+use crate::lang::interp::Input;
 use crate::logic::{Evaluator, Func, Interpretation, Op, Symbol, Term, Terms};
 
 /// Only ever a hint: it may rest on summaries and weak invariants.

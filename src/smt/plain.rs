@@ -4,13 +4,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::budget::with_deep_stack;
-use crate::int::Int;
-use crate::scenario::Scenario;
-use crate::syntax::ast::{
+use crate::lang::budget::with_deep_stack;
+use crate::lang::int::Int;
+use crate::lang::scenario::Scenario;
+use crate::lang::syntax::ast::{
     Assign, BinaryOp, Expr, ExprKind, Kind, Name, Place, Stmt, StmtKind, UnaryOp,
 };
-use crate::version::Version;
+use crate::lang::version::Version;
 
 const PRELUDE: &str = "\
 (define-fun quotient ((x Int) (y Int)) Int (ite (= y 0) 0 (div x y)))

@@ -8,9 +8,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::encode::{Arithmetic, Encoder, Query};
 use super::horn::{Clause, Solution};
 use super::model::Model;
-use crate::budget::{Deadline, OutOfTime};
-use crate::int::Int;
 use crate::ir::Names;
+use crate::lang::budget::{Deadline, OutOfTime};
+use crate::lang::int::Int;
 use crate::logic::{Term, Terms};
 use crate::solver::{Dialect, Process, Sexp, SolverChoice, SolverError};
 

@@ -11,7 +11,7 @@ use super::child::{Pipes, Supervised};
 use super::error::excerpt;
 use super::sexp::{Reader, Stop};
 use super::{Sexp, SolverChoice, SolverError};
-use crate::budget::Deadline;
+use crate::lang::budget::Deadline;
 
 /// The solvers whose command lines and options we know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

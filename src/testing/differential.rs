@@ -13,8 +13,8 @@ use std::time::Duration;
 use rayon::prelude::*;
 
 use super::{generate, oracle};
-use crate::interp::Input;
-use crate::scenario::Scenario;
+use crate::lang::interp::Input;
+use crate::lang::scenario::Scenario;
 use crate::solver;
 use crate::verify::{Options, Strategy, Verdict, verify};
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use super::{generate, oracle};
-use crate::scenario::Scenario;
+use crate::lang::scenario::Scenario;
 
 const FUEL: u64 = 1_000;
 

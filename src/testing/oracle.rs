@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use super::generate::{RARE_NAME, RARE_VALUE};
-use crate::budget::Deadline;
-use crate::int::Int;
-use crate::interp::{End, Input, execute};
-use crate::scenario::Scenario;
-use crate::syntax::ast::Kind;
-use crate::version::Version;
+use crate::lang::budget::Deadline;
+use crate::lang::int::Int;
+use crate::lang::interp::{End, Input, execute};
+use crate::lang::scenario::Scenario;
+use crate::lang::syntax::ast::Kind;
+use crate::lang::version::Version;
 
 /// Whether the input shows a conflict, or `None` when a version does not finish.
 pub(super) fn conflicts(scenario: &Scenario, input: &Input, fuel: u64) -> Option<bool> {

@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 
 use super::samples::{Samples, Trips};
 use crate::analysis::{Keep, slice};
-use crate::budget::{Deadline, OutOfTime};
 use crate::ir::{Block, Expr, Loop, LoopId, Lowered, Operator, Stmt, Var, each_statement};
+use crate::lang::budget::{Deadline, OutOfTime};
 use crate::product::{Plan, Reshape, align, outermost_loops};
 
 pub(super) type Reshapes = BTreeMap<LoopId, Reshape>;

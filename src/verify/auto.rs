@@ -10,12 +10,12 @@ use super::samples::Samples;
 use super::search;
 use crate::analysis::Keep;
 use crate::ir::Output;
+use crate::lang::version::Version;
 use crate::logic::{Op, Symbol, Term};
 use crate::product::{Fusing, Plan};
 use crate::prove::{Guesses, Rigour};
 use crate::refute::{Bounds, Inputs};
 use crate::smt::Halt;
-use crate::version::Version;
 
 #[derive(Clone, Copy)]
 enum Turn {

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::job::Job;
 use super::{Step, Strategy};
 use crate::ir::{Loop, Output, Pace, Stmt, each_statement};
+use crate::lang::source::Span;
+use crate::lang::syntax::print;
+use crate::lang::version::Version;
 use crate::logic::spell;
 use crate::product::{Combined, Reshape};
 use crate::prove::{Invariant, constant_slots, minimise};
-use crate::source::Span;
-use crate::syntax::print;
-use crate::version::Version;
 
 /// A longer list ends with a count of the rest.
 const MAX_LINES: usize = 40;

@@ -4,12 +4,12 @@ use rustc_hash::FxHashSet;
 
 use super::job::Job;
 use super::{Warning, WarningKind};
-use crate::interp::{self, End, Input};
 use crate::ir::{Stmt, each_statement};
+use crate::lang::interp::{self, End, Input};
+use crate::lang::version::Version;
 use crate::logic::Term;
 use crate::refute::{Bounds, Inputs, unroll};
 use crate::smt::{Answer, Arithmetic, Halt};
-use crate::version::Version;
 use crate::witness::shrunk_for_stuck_merge;
 
 const FUEL: u64 = 2_000;

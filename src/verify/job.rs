@@ -6,16 +6,16 @@ use rustc_hash::FxHashMap;
 
 use super::unknown::{self, Obstacle};
 use super::{DroppedHint, Options, Outcome, Stats, Step, Verdict, Warning};
-use crate::budget::{Deadline, OutOfTime};
-use crate::diff::Edits;
-use crate::interp::{End, Input};
 use crate::ir::{Lowered, Output, Slot};
+use crate::lang::budget::{Deadline, OutOfTime};
+use crate::lang::diff::Edits;
+use crate::lang::interp::{End, Input};
+use crate::lang::scenario::Scenario;
+use crate::lang::syntax::ast::{Kind, Name};
 use crate::logic::{Term, Terms};
 use crate::product::{Combined, Plan};
 use crate::prove::{Attempt, Guesses, Hints, Invariant, Ledger, Prover, Rigour};
-use crate::scenario::Scenario;
 use crate::smt::{Halt, Session};
-use crate::syntax::ast::{Kind, Name};
 use crate::witness::{Conflict, Replay, replay};
 
 /// Enough for any run that a model of a bounded unrolling describes.

@@ -8,8 +8,8 @@ use super::job::Job;
 use super::{Warning, WarningKind};
 use crate::analysis::{Keep, slice};
 use crate::ir::{Block, Stmt, each_statement};
-use crate::syntax::ast::{Kind, Name};
-use crate::version::Version;
+use crate::lang::syntax::ast::{Kind, Name};
+use crate::lang::version::Version;
 
 /// The most names that are compared with all the others.
 const MAX_SUSPECTS: usize = 50;

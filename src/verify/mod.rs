@@ -21,10 +21,10 @@ pub use outcome::{Error, Outcome, Stats, Unknown, Verdict, Warning, WarningKind}
 
 pub use crate::prove::Proof;
 
-use crate::budget::{Deadline, OutOfTime, with_deep_stack};
 use crate::ir;
+use crate::lang::budget::{Deadline, OutOfTime, with_deep_stack};
+use crate::lang::scenario::Scenario;
 use crate::product::{edits_of, lower_with_summaries};
-use crate::scenario::Scenario;
 use crate::smt::Halt;
 use job::Job;
 

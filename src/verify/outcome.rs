@@ -4,10 +4,10 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use crate::interp::Input;
+use crate::lang::interp::Input;
+use crate::lang::source::Span;
 use crate::prove::Proof;
 use crate::solver::SolverError;
-use crate::source::Span;
 use crate::witness::Conflict;
 
 /// The verdict on a scenario, and all that goes with it.

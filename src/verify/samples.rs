@@ -3,12 +3,12 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::job::Job;
-use crate::budget::OutOfTime;
-use crate::int::Int;
-use crate::interp::Input;
 use crate::ir::{Loop, LoopId, Machine, Observer, Output, Slot, Stop, Value};
+use crate::lang::budget::OutOfTime;
+use crate::lang::int::Int;
+use crate::lang::interp::Input;
+use crate::lang::version::Version;
 use crate::refute::Inputs;
-use crate::version::Version;
 
 const WANTED: usize = 90;
 const TRIES: u64 = 900;

@@ -3,11 +3,11 @@
 use std::ops::Range;
 
 use super::job::Job;
-use crate::budget::OutOfTime;
-use crate::interp::{self, End, Input};
+use crate::lang::budget::OutOfTime;
+use crate::lang::interp::{self, End, Input};
+use crate::lang::version::Version;
 use crate::refute::{Bounds, Inputs, unroll};
 use crate::smt::{Answer, Arithmetic, Halt};
-use crate::version::Version;
 
 const LONGEST_UNROLLING: i64 = 1_100;
 const LONGEST_RUN: u64 = 3_000_000;

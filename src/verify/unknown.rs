@@ -3,10 +3,10 @@
 use super::job::Job;
 use super::{Options, Outcome, Stats, Strategy, Unknown, Verdict};
 use crate::ir::Output;
+use crate::lang::scenario::Scenario;
+use crate::lang::source::Span;
+use crate::lang::version::Version;
 use crate::product::Combined;
-use crate::scenario::Scenario;
-use crate::source::Span;
-use crate::version::Version;
 
 const MAX_NAMED: usize = 4;
 

@@ -3,11 +3,11 @@
 use super::changes::{Change, Changes};
 use super::effort::{Effort, minimise};
 use super::{Conflict, ConflictKind};
-use crate::budget::Deadline;
-use crate::scenario::Scenario;
-use crate::source::{Sources, Span};
-use crate::syntax::ast::Program;
-use crate::version::Version;
+use crate::lang::budget::Deadline;
+use crate::lang::scenario::Scenario;
+use crate::lang::source::{Sources, Span};
+use crate::lang::syntax::ast::Program;
+use crate::lang::version::Version;
 
 /// A piece of text that makes the output of `version` differ from that of `reference`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

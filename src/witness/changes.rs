@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 use std::mem::discriminant;
 
-use crate::budget::{Deadline, OutOfTime};
-use crate::diff::{Edits, apply_edit, ndiff};
-use crate::source::Span;
-use crate::syntax::ast::{Assign, DefinitionKind, Name, Program, Stmt, StmtKind};
-use crate::syntax::parts::blocks;
+use crate::lang::budget::{Deadline, OutOfTime};
+use crate::lang::diff::{Edits, apply_edit, ndiff};
+use crate::lang::source::Span;
+use crate::lang::syntax::ast::{Assign, DefinitionKind, Name, Program, Stmt, StmtKind};
+use crate::lang::syntax::parts::blocks;
 
 /// The changes that turn `old` into `new`.
 pub(super) struct Changes<'a> {

@@ -1,9 +1,9 @@
 //! A violation of the property, with the input that shows it.
 
 use super::{Cause, Output};
-use crate::int::Int;
-use crate::interp::Input;
-use crate::version::Version;
+use crate::lang::int::Int;
+use crate::lang::interp::Input;
+use crate::lang::version::Version;
 
 /// An input on which all four versions finish and the merge has a wrong output.
 #[derive(Clone, Debug)]

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use crate::budget::Deadline;
-use crate::interp::{self, End, Input, Run};
-use crate::syntax::ast::Program;
+use crate::lang::budget::Deadline;
+use crate::lang::interp::{self, End, Input, Run};
+use crate::lang::syntax::ast::Program;
 
 /// Counted in interpreter steps rather than time, so that the result is the same on every machine.
 /// Long runs and large programs get fewer trials.

@@ -4,11 +4,11 @@ use super::effort::Effort;
 use super::replay::{record, wrong_output};
 use super::shrink::{Entry, Goal, SHORT_TABLE, by_table, shrink};
 use super::{Conflict, ConflictKind, Output};
-use crate::budget::Deadline;
-use crate::int::Int;
-use crate::interp::{self, End, Input, Run};
-use crate::scenario::Scenario;
-use crate::version::Version;
+use crate::lang::budget::Deadline;
+use crate::lang::int::Int;
+use crate::lang::interp::{self, End, Input, Run};
+use crate::lang::scenario::Scenario;
+use crate::lang::version::Version;
 
 /// How many entries of an input are nudged, to tell whether the variants agree by chance.
 const NUDGES: usize = 16;

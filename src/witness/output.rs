@@ -1,8 +1,8 @@
 //! One output of a run.
 
-use crate::int::Int;
-use crate::interp::{Input, Run, Slot};
-use crate::syntax::ast::{Kind, Name};
+use crate::lang::int::Int;
+use crate::lang::interp::{Input, Run, Slot};
+use crate::lang::syntax::ast::{Kind, Name};
 
 /// An observed scalar, or a cell of an observed array.
 #[derive(Clone, Debug, PartialEq, Eq)]

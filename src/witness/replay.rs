@@ -2,11 +2,11 @@
 
 use super::conflict::Evidence;
 use super::{Conflict, ConflictKind, Output};
-use crate::budget::Deadline;
-use crate::interp::{self, End, Input, Run};
-use crate::scenario::Scenario;
-use crate::syntax::ast::{Kind, Name};
-use crate::version::Version;
+use crate::lang::budget::Deadline;
+use crate::lang::interp::{self, End, Input, Run};
+use crate::lang::scenario::Scenario;
+use crate::lang::syntax::ast::{Kind, Name};
+use crate::lang::version::Version;
 
 /// What one input shows.
 #[derive(Debug)]

@@ -6,8 +6,8 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::effort::{Effort, minimise};
-use crate::int::Int;
-use crate::interp::{Input, Slot};
+use crate::lang::int::Int;
+use crate::lang::interp::{Input, Slot};
 
 pub(super) type Entry = (Slot, Int);
 

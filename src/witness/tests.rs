@@ -1,9 +1,9 @@
 use super::{Conflict, Replay, replay};
-use crate::budget::Deadline;
-use crate::interp::Input;
-use crate::scenario::Scenario;
+use crate::lang::budget::Deadline;
+use crate::lang::interp::Input;
+use crate::lang::scenario::Scenario;
+use crate::lang::version::Version;
 use crate::testing::generate;
-use crate::version::Version;
 
 fn conflict_on(scenario: &Scenario, input: &Input) -> Option<Conflict> {
     match replay(scenario, input, scenario.outputs(), 5_000, Deadline::NEVER).0 {
@@ -16,8 +16,8 @@ fn conflict_on(scenario: &Scenario, input: &Input) -> Option<Conflict> {
 fn assert_reproduces(conflict: &Conflict, scenario: &Scenario) {
     for version in Version::ALL {
         let (program, input) = (scenario.program(version), conflict.input());
-        let run = crate::interp::execute(program, input, conflict.steps(), Deadline::NEVER);
-        assert_eq!(run.end, crate::interp::End::Finished);
+        let run = crate::lang::interp::execute(program, input, conflict.steps(), Deadline::NEVER);
+        assert_eq!(run.end, crate::lang::interp::End::Finished);
         assert_eq!(conflict.output().value(&run, input), *conflict.value(version));
     }
 }

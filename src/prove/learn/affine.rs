@@ -3,7 +3,7 @@
 //! Arithmetic is modulo a large prime, where nothing overflows. Equations with small rational
 //! coefficients are recovered exactly, and the others are of no use as invariants.
 
-use crate::int::Int;
+use crate::lang::int::Int;
 
 const PRIME: u64 = (1 << 61) - 1;
 const MAX_COEFFICIENT: i128 = 1 << 24;

@@ -3,8 +3,8 @@
 use super::Guesses;
 use super::survey::{Survey, is_simple};
 use super::table::{Layout, Table};
-use crate::int::Int;
 use crate::ir::Sort;
+use crate::lang::int::Int;
 use crate::logic::{Linear, Op, Symbol, Term, Terms};
 
 const MAX_WRITES: usize = 6;

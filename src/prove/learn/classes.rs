@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use crate::int::Int;
 use crate::ir::{Names, Sort, Var};
+use crate::lang::int::Int;
 use crate::logic::{Symbol, Term, Terms};
 
 pub(super) struct Classes {

@@ -22,9 +22,9 @@ use super::conditions::Invariant;
 use super::hints::HintId;
 use super::houdini::Prover;
 use crate::analysis::{live_at_heads, mentioned, written};
-use crate::budget::OutOfTime;
-use crate::int::Int;
 use crate::ir::{Pace, Sort, Stmt, Var, each_statement};
+use crate::lang::budget::OutOfTime;
+use crate::lang::int::Int;
 use crate::logic::{Symbol, Term, Terms};
 use crate::product::Combined;
 

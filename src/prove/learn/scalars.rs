@@ -5,8 +5,8 @@ use indexmap::IndexSet;
 use super::Guesses;
 use super::survey::{Survey, is_simple, outcomes};
 use super::table::{Layout, Table};
-use crate::int::Int;
 use crate::ir::Sort;
+use crate::lang::int::Int;
 use crate::logic::{Op, Term, Terms};
 
 const MAX_READS: usize = 28;

@@ -5,12 +5,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use fixedbitset::FixedBitSet;
 
 use crate::analysis::{mentioned, written};
-use crate::budget::{Deadline, OutOfTime};
-use crate::int::Int;
 use crate::ir::{Loop, Slot, Sort, Start, Var};
+use crate::lang::budget::{Deadline, OutOfTime};
+use crate::lang::int::Int;
+use crate::lang::version::Version;
 use crate::logic::{Executor, Func, LoopRule, Op, Symbol, Term, Terms, Unbound};
 use crate::product::Combined;
-use crate::version::Version;
 
 const MAX_VARIABLES: usize = 24;
 const MAX_SURROUNDINGS: usize = 12;

@@ -4,7 +4,7 @@ use fixedbitset::FixedBitSet;
 use indexmap::{IndexMap, IndexSet};
 
 use super::affine::{Space, point};
-use crate::int::Int;
+use crate::lang::int::Int;
 use crate::logic::{Linear, Op, Term, Terms};
 
 /// An equation with more summands than this is taken for an accident of the states seen.

@@ -3,9 +3,9 @@
 use rustc_hash::FxHashMap;
 
 use super::Learner;
-use crate::budget::OutOfTime;
-use crate::int::Int;
 use crate::ir::{Loop, Machine, Observer, Pace, Value, Var, each_statement};
+use crate::lang::budget::OutOfTime;
+use crate::lang::int::Int;
 use crate::logic::{Evaluator, Func, Interpretation, Op, Symbol, Term, Terms};
 use crate::product::Combined;
 use crate::prove::hints::{Fate, Hints};

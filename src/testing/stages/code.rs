@@ -5,11 +5,11 @@ use proptest::prelude::*;
 
 use super::{FUEL, Observation, Subject, config};
 use crate::analysis::{Keep, slice};
-use crate::budget::Deadline;
-use crate::interp::End;
 use crate::ir::{Lowered, Machine, Names, Output, Start, Stmt, Stop, Var, each_statement};
+use crate::lang::budget::Deadline;
+use crate::lang::interp::End;
+use crate::lang::version::Version;
 use crate::product::{Combined, Fusing, Plan, Reshape};
-use crate::version::Version;
 
 const NEVER: Deadline = Deadline::NEVER;
 

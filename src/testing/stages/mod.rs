@@ -12,15 +12,15 @@ use std::sync::Arc;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::generate;
-use crate::budget::Deadline;
-use crate::int::Int;
-use crate::interp::{self, End, Input, Run};
 use crate::ir::{self, Lowered, Output, Start};
+use crate::lang::budget::Deadline;
+use crate::lang::int::Int;
+use crate::lang::interp::{self, End, Input, Run};
+use crate::lang::scenario::Scenario;
+use crate::lang::version::Version;
 use crate::product::{edits_of, lower_with_summaries};
 use crate::prove::Ledger;
-use crate::scenario::Scenario;
 use crate::smt::Session;
-use crate::version::Version;
 use crate::witness::ConflictKind;
 
 const FUEL: u64 = 3_000;

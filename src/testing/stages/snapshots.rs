@@ -1,7 +1,7 @@
 //! Snapshots of the summaries, the product and the queries.
 
+use crate::lang::scenario::Scenario;
 use crate::product::Product;
-use crate::scenario::Scenario;
 use crate::verify::{Options, Strategy, verify};
 
 fn example(name: &str) -> Scenario {

@@ -5,10 +5,10 @@ use proptest::prelude::*;
 
 use super::{FUEL, Observation, Subject, config, generate};
 use crate::analysis::Summariser;
-use crate::budget::Deadline;
-use crate::int::Int;
 use crate::ir::{Fragment, Machine, Start, Stmt};
-use crate::version::Version;
+use crate::lang::budget::Deadline;
+use crate::lang::int::Int;
+use crate::lang::version::Version;
 
 const NEVER: Deadline = Deadline::NEVER;
 

@@ -4,15 +4,15 @@ use fastrand::Rng;
 use proptest::prelude::*;
 
 use super::{Observation, Subject, config, generate};
-use crate::budget::Deadline;
-use crate::int::Int;
-use crate::interp::Input;
 use crate::ir::{Names, Sort, Value};
+use crate::lang::budget::Deadline;
+use crate::lang::int::Int;
+use crate::lang::interp::Input;
+use crate::lang::version::Version;
 use crate::logic::{Evaluator, Func, Interpretation, Op, Symbol, Term, Terms};
 use crate::prove::Ledger;
 use crate::refute::{Bounds, unroll};
 use crate::smt::{Answer, Arithmetic, Session};
-use crate::version::Version;
 use crate::witness::ConflictKind;
 
 const NEVER: Deadline = Deadline::NEVER;

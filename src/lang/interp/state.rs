@@ -1,0 +1,47 @@
+//! What a run has stored.
+
+use rustc_hash::FxHashMap;
+
+use super::Input;
+use crate::lang::int::Int;
+use crate::lang::syntax::ast::Name;
+
+/// The scalars and cells that a run wrote. Everything else still has its input value.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct State {
+    pub(crate) scalars: FxHashMap<Name, Int>,
+    pub(crate) arrays: FxHashMap<Name, FxHashMap<Int, Int>>,
+}
+
+impl State {
+    pub(crate) fn scalar(&self, name: &Name, input: &Input) -> Int {
+        self.scalars.get(name).cloned().unwrap_or_else(|| input.scalar(name))
+    }
+
+    pub(crate) fn cell(&self, name: &Name, index: &Int, input: &Input) -> Int {
+        self.written_cell(name, index).cloned().unwrap_or_else(|| input.cell(name, index))
+    }
+
+    pub(crate) fn written_cell(&self, name: &Name, index: &Int) -> Option<&Int> {
+        self.arrays.get(name)?.get(index)
+    }
+
+    /// In no particular order.
+    pub(crate) fn written_indices(&self, name: &Name) -> impl Iterator<Item = &Int> {
+        self.arrays.get(name).into_iter().flat_map(|cells| cells.keys())
+    }
+
+    pub(super) fn set_scalar(&mut self, name: &Name, value: Int) {
+        match self.scalars.get_mut(name) {
+            Some(old) => *old = value,
+            None => drop(self.scalars.insert(name.clone(), value)),
+        }
+    }
+
+    pub(super) fn set_cell(&mut self, name: &Name, index: Int, value: Int) {
+        match self.arrays.get_mut(name) {
+            Some(cells) => cells.insert(index, value),
+            None => self.arrays.entry(name.clone()).or_default().insert(index, value),
+        };
+    }
+}

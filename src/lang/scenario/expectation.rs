@@ -1,0 +1,73 @@
+//! The `// expect:` comment.
+
+use std::fmt;
+
+use super::Scenario;
+use crate::lang::diagnostic::{Diagnostic, InputError};
+use crate::lang::source::Span;
+
+const CONFLICT_KINDS: [&str; 3] = ["incompatible-variants", "lost-change", "new-behaviour"];
+
+/// The right answer, as a scenario's `// expect:` comment records it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Expectation {
+    /// The merge is conflict-free.
+    #[default]
+    Verified,
+    /// It has a conflict: of this kind, such as `lost-change`, if the comment names one.
+    Conflict(Option<&'static str>),
+}
+
+impl fmt::Display for Expectation {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Expectation::Verified => f.pad("verified"),
+            Expectation::Conflict(None) => f.pad("conflict"),
+            Expectation::Conflict(Some(kind)) => f.pad(&format!("conflict {kind}")),
+        }
+    }
+}
+
+impl Scenario {
+    /// What the `// expect:` comment says, if there is one. Nothing else reads that comment, so
+    /// a mistake in it is an error only here.
+    pub fn expectation(&self) -> Result<Option<Expectation>, InputError> {
+        let Some((&first, others)) = self.expectations.split_first() else {
+            return Ok(None);
+        };
+        let expectation = self.read_expectation(first)?;
+        for &other in others {
+            if self.read_expectation(other)? != expectation {
+                let error = Diagnostic::new("two `// expect:` comments disagree")
+                    .label(other, "remove one of them")
+                    .label(first, format!("this one expects `{expectation}`"));
+                return Err(self.refuse(error));
+            }
+        }
+        Ok(Some(expectation))
+    }
+
+    fn read_expectation(&self, comment: Span) -> Result<Expectation, InputError> {
+        let answer = self.sources.slice(comment).split_once(':').unwrap_or_default().1;
+        // A remark may follow, after punctuation that no answer holds.
+        let answer = answer.split(['(', ',', ';', '.', '/']).next().unwrap_or_default();
+        let expectation = match answer.split_whitespace().collect::<Vec<_>>()[..] {
+            ["verified"] => Some(Expectation::Verified),
+            ["conflict"] => Some(Expectation::Conflict(None)),
+            ["conflict", kind] => CONFLICT_KINDS
+                .into_iter()
+                .find(|known| *known == kind)
+                .map(|kind| Expectation::Conflict(Some(kind))),
+            _ => None,
+        };
+        expectation.ok_or_else(|| {
+            let kinds = CONFLICT_KINDS.join("`, `");
+            self.refuse(
+                Diagnostic::new("this `// expect:` comment names no verdict")
+                    .label(comment, "write `// expect: verified` or `// expect: conflict`")
+                    .note(format!("one of these may follow `conflict`: `{kinds}`")),
+            )
+        })
+    }
+}

@@ -1,0 +1,161 @@
+//! Properties of the printer, the formatter and error reporting.
+
+use fastrand::Rng;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::token::{Lexemes, Token};
+use super::{SourceProgram, format};
+use crate::lang::scenario::Scenario;
+use crate::lang::source::FileId;
+use crate::lang::version::Version;
+use crate::testing::generate::{merge_file, programs, scenarios};
+
+/// The paper's form, with the spellings that the generator does not write.
+const WITH_HOLES: &str = r#"observe x; const N = -1; invariant (i@a) == - -i@b; invariant -1 < v@merge[k@all];
+    proc p(v, w) { var t; var do := v; do { t--; } while (t > "a\"//"); return; }
+    shared { <?> for (;;) { <?HOLE?> break; } ; { } if (x) { } else if (!x) { } else { } }
+    base { } { } a { fn f() = 1; x, v[0] = f(), x - -N; } { continue; } b { } { p(1, 2); } merge { } { }"#;
+
+fn parse(text: &str) -> SourceProgram {
+    SourceProgram::parse("p.imp", text).unwrap()
+}
+
+fn tokens(text: &str) -> impl Iterator<Item = (Token, &str)> {
+    Lexemes::new(FileId(0), text).map(|lexeme| (lexeme.token, &text[lexeme.span.range()]))
+}
+
+/// The same tokens with random space between them, and numbered comments if `commented`.
+fn respaced(text: &str, seed: u64, commented: bool) -> String {
+    let mut rng = Rng::with_seed(seed);
+    let mut result = String::new();
+    for (number, (_, token)) in tokens(text).enumerate() {
+        result += [" ", "\t", "\n", "  \n "][rng.usize(..4)];
+        while commented && rng.u8(..5) == 0 {
+            result += &match rng.u8(..4) {
+                0 => format!("// {number} }} /*\n"),
+                1 => format!("/* {number}\n  // ; */"),
+                2 => format!("/*{number}*/"),
+                _ => "\n\n".to_owned(),
+            };
+        }
+        result += token;
+    }
+    result
+}
+
+/// Any tree of operators, with every operand in parentheses.
+fn expressions() -> impl Strategy<Value = String> {
+    let leaves = prop::sample::select(&["x", "0", "true", r#""\\\"\n\té""#, "c()"][..])
+        .prop_map(String::from);
+    leaves.prop_recursive(5, 40, 3, |operand| {
+        let operators =
+            &["*", "/", "%", "+", "-", "<", "<=", ">", ">=", "==", "!=", "&&", "||"][..];
+        (0..8, prop::sample::select(operators), [operand.clone(), operand.clone(), operand])
+            .prop_map(|(form, op, [x, y, z])| match form {
+                0 => format!("-({x})"),
+                1 => format!("!({x})"),
+                2 => format!("({x}) ? ({y}) : ({z})"),
+                3 => format!("v[g({x}, {y})]"),
+                _ => format!("({x}) {op} ({y})"),
+            })
+    })
+}
+
+fn files() -> impl Strategy<Value = (&'static str, String)> {
+    prop_oneof![
+        programs().prop_map(|text| ("p.imp", text)),
+        expressions().prop_map(|value| ("p.imp", format!("y := {value};"))),
+        scenarios().prop_map(|versions| ("s.merge", merge_file(&versions))),
+        Just(("s.merge", WITH_HOLES.to_owned())),
+    ]
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig {
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    })]
+
+    #[test]
+    fn a_printed_program_parses_back(text in programs()) {
+        let program = parse(&text);
+        prop_assert!(parse(&program.to_string()).ast() == program.ast(), "{program}");
+    }
+
+    #[test]
+    fn a_printed_expression_parses_back(value in expressions()) {
+        let program = parse(&format!("y := {value};"));
+        prop_assert!(parse(&program.to_string()).ast() == program.ast(), "{program}");
+    }
+
+    #[test]
+    fn formatting_keeps_every_comment_in_its_place((name, text) in files(), seed: u64) {
+        let text = respaced(&text, seed, true);
+        prop_assert!(tokens(&format(name, &text).unwrap()).eq(tokens(&text)));
+    }
+
+    #[test]
+    fn formatting_is_idempotent((name, text) in files(), seed: u64) {
+        let once = format(name, respaced(&text, seed, true)).unwrap();
+        prop_assert_eq!(format(name, &once).unwrap(), once);
+    }
+
+    #[test]
+    fn formatting_keeps_the_program((name, text) in files(), seed: u64) {
+        let formatted = format(name, respaced(&text, seed, true)).unwrap();
+        if name == "p.imp" {
+            prop_assert!(parse(&formatted).ast() == parse(&text).ast());
+        } else {
+            let [old, new] = [text, formatted].map(|text| Scenario::parse(name, text).unwrap());
+            prop_assert!(Version::ALL.iter().all(|&each| old.program(each) == new.program(each)));
+        }
+    }
+
+    #[test]
+    fn the_layout_does_not_depend_on_spacing((name, text) in files(), seeds: [u64; 2]) {
+        let [one, other] = seeds.map(|seed| format(name, respaced(&text, seed, false)).unwrap());
+        prop_assert_eq!(one, other);
+    }
+
+    #[test]
+    fn a_damaged_file_is_accepted_or_explained((name, text) in files(), seed: u64) {
+        let mut rng = Rng::with_seed(seed);
+        let mut words: Vec<&str> = tokens(&text).map(|(_, word)| word).collect();
+        for _ in 0..3 {
+            let (place, other) = (rng.usize(..words.len()), rng.usize(..words.len()));
+            words[place] = ["", "≤", "\"", "\n", words[other], words[other]][rng.usize(..6)];
+        }
+        if let Err(error) = format(name, words.join(" ")) {
+            prop_assert!(error.diagnostics().iter().all(|each| each.place().is_some()));
+            prop_assert_eq!(error.to_string().matches("┌─").count(), error.diagnostics().len());
+        }
+    }
+}
+
+#[test]
+fn operators_bind_as_documented() {
+    for (text, grouped) in [
+        ("a || b && c == d < e + f * -g", "a || (b && (c == (d < (e + (f * (-g))))))"),
+        ("!a % b - c >= d != e && f || g", "((((((!a) % b) - c) >= d) != e) && f) || g"),
+        ("a - b - c / d / e", "(a - b) - ((c / d) / e)"),
+        ("a || b ? c : d ? e : f", "(a || b) ? c : (d ? e : f)"),
+    ] {
+        assert_eq!(parse(&format!("x := {text};")).ast(), parse(&format!("x := {grouped};")).ast());
+    }
+}
+
+#[test]
+fn the_canonical_layout() {
+    let commented = "\n\n// first\n\n\n/* second */ x=1;// third\n\nif(x){// fourth\n\n\
+                     y:=x+// fifth\nf(/* sixth */1);\n// seventh\n\n\
+                     }// eighth\nelse{/* ninth */}\n// last";
+    let text =
+        format("s.merge", WITH_HOLES).unwrap() + "----\n" + &format("p.imp", commented).unwrap();
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/snapshots/syntax");
+    insta::with_settings!(
+        { snapshot_path => folder, prepend_module_to_snapshot => false, omit_expression => true },
+        { insta::assert_snapshot!("layout", text) }
+    );
+}

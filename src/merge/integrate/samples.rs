@@ -1,0 +1,109 @@
+//! Inputs on which base, A and B have been run, against which a candidate is tried cheaply.
+
+use std::sync::Arc;
+
+use crate::lang::budget::{Deadline, OutOfTime};
+use crate::lang::int::Int;
+use crate::lang::interp::{End, Input, Run, execute};
+use crate::lang::scenario::Scenario;
+use crate::lang::syntax::ast::Program;
+use crate::lang::version::Version;
+use crate::witness::{self, Conflict, ConflictKind, Output};
+
+const RANDOM_INPUTS: u64 = 16;
+const RANDOM_FUEL: u64 = 5_000;
+/// For an input that refuted a candidate, on which the three are known to finish.
+const REFUTING_FUEL: u64 = 20_000_000;
+
+/// How wrong a candidate is. The default is right on every sample.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Errors {
+    /// The mistakes that keep it from being a program at all.
+    pub(super) invalid: usize,
+    pub(super) unfinished_runs: usize,
+    pub(super) wrong_outputs: usize,
+    /// How far the wrong outputs are from right, which guides where many edits feed one output.
+    pub(super) distance: u64,
+}
+
+struct Sample {
+    input: Input,
+    /// Of base, A and B.
+    runs: [Run; 3],
+    steps: u64,
+}
+
+pub(super) struct Samples<'a> {
+    /// Its merge is A, so that it finishes whenever the three do.
+    scenario: &'a Scenario,
+    samples: Vec<Sample>,
+    deadline: Deadline,
+}
+
+impl<'a> Samples<'a> {
+    pub(super) fn new(scenario: &'a Scenario, deadline: Deadline) -> Self {
+        Samples { scenario, samples: Vec::new(), deadline }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.samples.len()
+    }
+
+    /// Adds small inputs. Fails with the proof if one shows the variants to be incompatible.
+    pub(super) fn add_random(&mut self) -> Result<(), Conflict> {
+        let pool: Arc<[Int]> = [0, 1, 2, 3, -1, 5].map(Int::small).into();
+        (0..RANDOM_INPUTS)
+            .try_for_each(|seed| self.add(Input::random(seed, pool.clone()), RANDOM_FUEL))
+    }
+
+    /// Adds an input that refuted a candidate. Fails as [`Samples::add_random`] does.
+    pub(super) fn add_refuting(&mut self, input: &Input) -> Result<(), Conflict> {
+        self.add(input.clone(), REFUTING_FUEL)
+    }
+
+    fn add(&mut self, input: Input, fuel: u64) -> Result<(), Conflict> {
+        let runs = [Version::Base, Version::A, Version::B]
+            .map(|version| execute(self.scenario.program(version), &input, fuel, self.deadline));
+        if runs.iter().any(|run| run.end != End::Finished) {
+            return Ok(());
+        }
+        for output in self.outputs(&runs) {
+            let values = [0, 1, 2, 1].map(|version| output.value(&runs[version], &input));
+            if ConflictKind::of(&values) == Some(ConflictKind::IncompatibleVariants) {
+                witness::record(self.scenario, &input, output, fuel, self.deadline)
+                    .map_or(Ok(()), Err)?;
+            }
+        }
+        let steps = runs.iter().map(|run| run.steps).sum();
+        self.samples.push(Sample { input, runs, steps });
+        Ok(())
+    }
+
+    fn outputs(&self, runs: &[Run]) -> Vec<Output> {
+        let named = |(name, kind): &(_, _)| Output::all_named(name, *kind, runs);
+        self.scenario.outputs().iter().flat_map(named).collect()
+    }
+
+    pub(super) fn errors(&self, candidate: &Program) -> Result<Errors, OutOfTime> {
+        let mut errors = Errors::default();
+        for Sample { input, runs, steps } in &self.samples {
+            self.deadline.check()?;
+            let run = execute(candidate, input, 8 * steps + RANDOM_FUEL, self.deadline);
+            if run.end != End::Finished {
+                errors.unfinished_runs += 1;
+                continue;
+            }
+            let is_new = |output: &Output| !runs.iter().any(|run| output.is_written(run));
+            let own = self.outputs(std::slice::from_ref(&run)).into_iter();
+            let own = own.filter(|output| output.index.is_some() && is_new(output));
+            for output in self.outputs(runs).into_iter().chain(own) {
+                let [base, a, b] = runs.each_ref().map(|run| output.value(run, input));
+                let gap = &output.value(&run, input) - if a == base { &b } else { &a };
+                errors.wrong_outputs += usize::from(!gap.is_zero());
+                let gap = gap.to_i64().map_or(u64::MAX, i64::unsigned_abs);
+                errors.distance = errors.distance.saturating_add(gap);
+            }
+        }
+        Ok(errors)
+    }
+}
