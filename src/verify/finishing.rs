@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::job::Job;
-use super::{Warning, WarningKind};
+use super::{Warning, WarningKind, reach};
 use crate::ir::{Stmt, each_statement};
 use crate::lang::interp::{self, End, Input};
 use crate::lang::version::Version;
@@ -15,7 +15,7 @@ use crate::witness::shrunk_for_stuck_merge;
 const FUEL: u64 = 2_000;
 /// The merge gets this many times the steps of the slowest other version, and then some.
 const AMPLE: (u64, u64) = (200, 400_000);
-const LONG_FUEL: u64 = 3_000_000;
+pub(super) const LONG_FUEL: u64 = 3_000_000;
 const EFFORT: u64 = 1_000;
 
 pub(super) fn check(job: &mut Job<'_>, warnings: &mut Vec<Warning>) -> Result<(), Halt> {
@@ -74,7 +74,7 @@ pub(super) fn check(job: &mut Job<'_>, warnings: &mut Vec<Warning>) -> Result<()
 fn explore(job: &mut Job<'_>, merge_assumes: bool) -> Result<(), Halt> {
     job.announce("checking that the versions finish");
     let inputs = Inputs::new(job.lowered);
-    let mut steps = 0;
+    let (mut steps, mut finished) = (0, Vec::new());
     for seed in 0..200 {
         let enough = if job.all_finished {
             seed >= 20 || steps > 12_000
@@ -84,7 +84,10 @@ fn explore(job: &mut Job<'_>, merge_assumes: bool) -> Result<(), Halt> {
         if enough {
             break;
         }
-        steps += observe(job, &inputs.small(seed), FUEL)?;
+        let input = inputs.small(seed);
+        let seen = observe(job, &input, FUEL)?;
+        steps += seen.steps;
+        finished.extend(seen.all_finished.then_some(input));
     }
     job.session.effort = Some(EFFORT);
     if merge_assumes && job.merge_stopped.is_none() {
@@ -100,11 +103,19 @@ fn explore(job: &mut Job<'_>, merge_assumes: bool) -> Result<(), Halt> {
             _ => solve_for(job, Wanted::AllFinish(40))?,
         }
     }
+    if job.merge_stopped.is_none() {
+        reach::explore(job, &inputs, &finished)?;
+    }
     Ok(())
 }
 
-/// Runs the versions only to see how they end, and gives the steps taken.
-fn observe(job: &mut Job<'_>, input: &Input, fuel: u64) -> Result<u64, Halt> {
+pub(super) struct Seen {
+    steps: u64,
+    pub(super) all_finished: bool,
+}
+
+/// Runs the versions only to see how they end.
+pub(super) fn observe(job: &mut Job<'_>, input: &Input, fuel: u64) -> Result<Seen, Halt> {
     job.deadline.check()?;
     let run =
         |version, fuel| interp::execute(job.scenario.program(version), input, fuel, job.deadline);
@@ -114,7 +125,7 @@ fn observe(job: &mut Job<'_>, input: &Input, fuel: u64) -> Result<u64, Halt> {
         let other = run(version, fuel);
         (steps, slowest) = (steps + other.steps, slowest.max(other.steps));
         if other.end != End::Finished {
-            return Ok(steps);
+            return Ok(Seen { steps, all_finished: false });
         }
     }
     let merge = run(
@@ -128,7 +139,7 @@ fn observe(job: &mut Job<'_>, input: &Input, fuel: u64) -> Result<u64, Halt> {
         }
         End::OutOfTime => {}
     }
-    Ok(steps + merge.steps)
+    Ok(Seen { steps: steps + merge.steps, all_finished: merge.end == End::Finished })
 }
 
 /// What to ask the solver for. Its answer is run before it counts.
@@ -157,12 +168,18 @@ fn solve_for(job: &mut Job<'_>, wanted: Wanted) -> Result<(), Halt> {
             terms.and(&both)
         }
     };
-    let names = &job.lowered.names;
+    observe_solution(job, formula).map(drop)
+}
+
+/// Runs the versions on an input that satisfies `formula`, and says whether the solver gave one.
+pub(super) fn observe_solution(job: &mut Job<'_>, formula: Term) -> Result<bool, Halt> {
+    let (terms, names) = (&job.terms, &job.lowered.names);
     if formula != Term::TRUE
         && let Answer::Sat(model) = job.session.satisfy(terms, names, formula, Arithmetic::Exact)?
         && let Some(input) = model.input(terms, names)
     {
         observe(job, &input, LONG_FUEL / 10)?;
+        return Ok(true);
     }
-    Ok(())
+    Ok(false)
 }

@@ -9,6 +9,7 @@ mod lints;
 mod options;
 mod outcome;
 mod paper;
+mod reach;
 mod samples;
 mod search;
 mod unknown;

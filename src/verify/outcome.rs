@@ -125,6 +125,8 @@ pub enum WarningKind {
     EditReachesNoOutput,
     /// A name looks misspelt, or a function's arity differs between versions.
     SuspectName,
+    /// [`merge`](crate::integrate::merge) gives a merge that lacks an edit of a variant.
+    EditLeftOut,
 }
 
 impl WarningKind {
@@ -136,6 +138,7 @@ impl WarningKind {
             WarningKind::NoOutputs => "no-outputs",
             WarningKind::EditReachesNoOutput => "edit-reaches-no-output",
             WarningKind::SuspectName => "suspect-name",
+            WarningKind::EditLeftOut => "edit-left-out",
         }
     }
 }

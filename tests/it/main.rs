@@ -9,6 +9,7 @@ mod input;
 mod json;
 mod merge;
 mod merge_counts;
+mod merge_finishing;
 mod reports;
 mod run;
 mod scenarios;
