@@ -153,9 +153,9 @@ impl Weaver<'_> {
             for other in
                 [i64::from(number) + 1, i64::from(number) - 1].into_iter().filter(|&n| n >= 0)
             {
-                let place = item.start + token.start..item.start + token.end();
+                let place = item.start + token.start..item.start + token.range().end;
                 let edit = self.space.add_edit(variant, Action::Number(other), place);
-                let (before, after) = (&item.code[..token.start], &item.code[token.end()..]);
+                let (before, after) = (&item.code[..token.start], &item.code[token.range().end..]);
                 let text = format!("{comments}{}{before}{other}{after}{}", item.lead, item.trail);
                 fillings.push(Filling::text(text, &[edit]));
             }

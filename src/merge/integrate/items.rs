@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::tokens::{code, tokens};
+use super::tokens::{code, comments};
 use crate::lang::diff::Node;
 use crate::lang::syntax::ast::{Block, Definition, Program, Stmt};
 
@@ -82,7 +82,8 @@ impl<'a> List<'a> {
             definitions.map(|d| (d.span.range(), What::Definition(d))).collect();
         let mut words = code(&text[..body_start]);
         while let Some(first) = words.find(|word| word.text == "observe") {
-            let end = words.find(|word| word.text == ";").map_or(body_start, |last| last.end());
+            let end =
+                words.find(|word| word.text == ";").map_or(body_start, |last| last.range().end);
             prelude.push((first.start..end, What::Observe));
         }
         prelude.sort_by_key(|(range, _)| range.start);
@@ -136,7 +137,7 @@ impl<'a> List<'a> {
 fn rest_of_line(text: &str, gap: Range<usize>) -> usize {
     let start = gap.start;
     let gap = &text[gap];
-    let comments = tokens(gap).map(|comment| (comment.start, comment.end()));
+    let comments = comments(gap).map(|comment| (comment.start, comment.range().end));
     let mut at = 0;
     for (comment_start, comment_end) in comments.chain([(gap.len(), gap.len())]) {
         if let Some(offset) = gap[at..comment_start].find('\n') {

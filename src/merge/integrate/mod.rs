@@ -8,7 +8,6 @@ mod encoding;
 mod fillings;
 mod items;
 mod judge;
-mod lines;
 mod outcome;
 mod pairing;
 mod remarks;
@@ -18,6 +17,7 @@ mod slices;
 mod space;
 #[cfg(test)]
 mod tests;
+mod textual;
 mod tokens;
 mod variants;
 mod weave;
@@ -28,6 +28,7 @@ pub(crate) use judge::Judged;
 pub use outcome::{Error, Integration};
 pub(crate) use outcome::{Resolution, Textual};
 pub(crate) use space::{Action, Edit};
+pub use textual::{ConflictStyle, Markers};
 pub use variants::Variants;
 
 use self::judge::{Effort, Judge, Stop, Trio};
@@ -97,7 +98,7 @@ fn integrate(
         undecided: None,
         submitted: Default::default(),
     };
-    let clean = lines::merge_lines(trio.texts).ok();
+    let clean = textual::merge_lines(trio.texts);
     let mut textual = if clean.is_some() { Textual::Undecided } else { Textual::Conflicts };
     let mut found = None;
     let stop = (|| {

@@ -1,7 +1,7 @@
 //! Merges the comments and layout around code. Where both variants comment, both comments stay.
 
 use super::items::Item;
-use super::tokens::{blend, changed, same_code, tokens};
+use super::tokens::{blend, changed, comments, same_code};
 
 /// The code of the variant at `side`, with the changes that either made to comments and layout.
 pub(super) fn with_all_remarks(old: &Item<'_>, new: [Option<&Item<'_>>; 2], side: usize) -> String {
@@ -15,7 +15,7 @@ pub(super) fn with_all_remarks(old: &Item<'_>, new: [Option<&Item<'_>>; 2], side
     } else if own == old.code {
         other.to_owned()
     } else {
-        let has_comments = tokens(other).any(|token| token.is_comment());
+        let has_comments = comments(other).next().is_some();
         let blended = has_comments.then(|| blend(codes)).flatten();
         blended.filter(|blended| same_code(blended, own)).unwrap_or_else(|| own.to_owned())
     };

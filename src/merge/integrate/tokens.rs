@@ -1,124 +1,112 @@
-//! Source text as tokens that keep their spacing, and the merge of two edits to one statement.
+//! Source text as tokens that keep their spacing, and the merge of two edits token by token.
+
+use std::ops::Range;
 
 use rustc_hash::FxHashMap;
+use similar::{MergeResolution, TextMerge};
 
-use super::lines::origins;
+use super::textual::ranges;
+use crate::lang::source::FileId;
+use crate::lang::syntax::token::{Lexemes, Token};
 
-/// The most tokens that are blended, since that takes time quadratic in the differences.
+/// The most tokens that are blended. A hole is blended again at each depth around it.
 const MAX_BLENDED: usize = 4_000;
 
+/// A token as it was written.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Token<'a> {
+pub(super) struct Word<'a> {
+    pub(super) token: Token,
     /// The white space before it.
     space: &'a str,
     pub(super) text: &'a str,
     pub(super) start: usize,
 }
 
-impl Token<'_> {
-    pub(super) fn is_comment(&self) -> bool {
-        self.text.starts_with("//") || self.text.starts_with("/*")
-    }
-
-    pub(super) fn end(&self) -> usize {
-        self.start + self.text.len()
+impl Word<'_> {
+    pub(super) fn range(&self) -> Range<usize> {
+        self.start..self.start + self.text.len()
     }
 }
 
-/// Splits any part of a program that parses. Unlike the lexer's, these tokens include comments.
-pub(super) fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
+/// The tokens of any part of a program, comments included.
+pub(super) fn words(text: &str) -> impl Iterator<Item = Word<'_>> {
     let mut at = 0;
-    std::iter::from_fn(move || {
-        let rest = text[at..].trim_start();
-        let start = text.len() - rest.len();
-        let token = Token { space: &text[at..start], text: &rest[..token_length(rest)?], start };
-        at = token.end();
-        Some(token)
+    Lexemes::new(FileId(0), text).map(move |lexeme| {
+        let Range { start, end } = lexeme.span.range();
+        let space = &text[std::mem::replace(&mut at, end)..start];
+        Word { token: lexeme.token, space, text: &text[start..end], start }
     })
 }
 
-fn token_length(rest: &str) -> Option<usize> {
-    let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
-    let first = rest.chars().next()?;
-    let length = match rest.as_bytes() {
-        [b'/', b'/', ..] => rest.find(['\n', '\r']),
-        [b'/', b'*', ..] => rest[2..].find("*/").map(|end| end + 4),
-        [b'"', literal @ ..] => {
-            let mut escaped = false;
-            let closes = |&byte: &u8| {
-                let closes = byte == b'"' && !escaped;
-                escaped = byte == b'\\' && !escaped;
-                closes
-            };
-            literal.iter().position(closes).map(|end| end + 2)
-        }
-        [b':' | b'+' | b'-' | b'*' | b'<' | b'>' | b'=' | b'!', b'=', ..] => Some(2),
-        [one @ (b'+' | b'-' | b'&' | b'|'), two, ..] if one == two => Some(2),
-        _ if is_word(first) => rest.find(|c| !is_word(c)),
-        _ => Some(first.len_utf8()),
-    };
-    Some(length.unwrap_or(rest.len()))
+pub(super) fn code(text: &str) -> impl Iterator<Item = Word<'_>> {
+    words(text).filter(|word| !word.token.is_comment())
 }
 
-/// The tokens that are not comments.
-pub(super) fn code(text: &str) -> impl Iterator<Item = Token<'_>> {
-    tokens(text).filter(|token| !token.is_comment())
+pub(super) fn comments(text: &str) -> impl Iterator<Item = Word<'_>> {
+    words(text).filter(|word| word.token.is_comment())
 }
 
 /// Whether two texts differ only in comments and layout.
 pub(super) fn same_code(left: &str, right: &str) -> bool {
-    left == right || code(left).map(|token| token.text).eq(code(right).map(|token| token.text))
+    left == right || code(left).map(|word| word.text).eq(code(right).map(|word| word.text))
 }
 
 /// The three-way merge of base, A and B token by token, if no token is changed by both.
-/// Where both insert at one place, A's tokens come first.
 pub(super) fn blend(texts: [&str; 3]) -> Option<String> {
-    let sides = texts.map(|text| tokens(text).take(MAX_BLENDED + 1).collect::<Vec<_>>());
+    let sides = texts.map(|text| words(text).take(MAX_BLENDED + 1).collect::<Vec<_>>());
     if sides.iter().any(|side| side.len() > MAX_BLENDED) {
         return None;
     }
     // Each token becomes a line that holds its number, for the line merger.
-    let (mut numbers, mut numbered) = (FxHashMap::default(), Vec::new());
+    let mut numbers = FxHashMap::default();
     let [base, a, b] = sides.each_ref().map(|side| {
-        let lines = side.iter().map(|token| {
-            let number = numbers.entry(token.text).or_insert_with(|| {
-                numbered.push(*token);
-                numbered.len() - 1
-            });
-            format!("{number}\n")
+        let lines = side.iter().map(|word| {
+            let fresh = numbers.len();
+            format!("{}\n", numbers.entry(word.text).or_insert(fresh))
         });
         lines.collect::<String>()
     });
-    let marked = diffy::merge(&base, &a, &b).unwrap_or_else(|marked| marked);
-    let (mut merged, mut in_base) = (String::new(), false);
-    for line in marked.split_inclusive('\n') {
-        match line.as_bytes()[0] {
-            b'0'..=b'9' if in_base => return None,
-            b'0'..=b'9' => merged.push_str(line),
-            marker => in_base = marker == b'|',
+    let mut merged: Vec<Word<'_>> = Vec::new();
+    for region in TextMerge::from_lines(&base, &a, &b).regions() {
+        let ranges = ranges(region);
+        let [base, a, b] = [0, 1, 2].map(|v| &sides[v][ranges[v].clone()]);
+        match region.resolution() {
+            MergeResolution::Unchanged => {
+                let respaced = |k: usize| if a[k].space == base[k].space { b[k] } else { a[k] };
+                merged.extend((0..base.len()).map(respaced));
+            }
+            MergeResolution::Theirs => merged.extend(b),
+            MergeResolution::Conflict if base.is_empty() && extend_one_list(a, b) => {
+                merged.extend(a.iter().chain(b));
+            }
+            MergeResolution::Conflict => return None,
+            _ => merged.extend(a),
         }
     }
 
-    let [in_base, in_a, in_b] =
-        [(&base, &sides[0]), (&a, &sides[1]), (&b, &sides[2])].map(|(lines, side)| {
-            origins(lines, &merged).into_iter().map(|at| Some(side[at?])).collect::<Vec<_>>()
-        });
     let (mut text, mut after_line_comment) = (String::new(), false);
-    for (at, number) in merged.lines().enumerate() {
-        let (base, a, b) = (in_base[at], in_a[at], in_b[at]);
-        let a_keeps_spacing = base.zip(a).is_some_and(|(base, a)| base.space == a.space);
-        let token = if a_keeps_spacing { b.or(a) } else { a.or(b) };
-        let token = token.unwrap_or(numbered[number.parse::<usize>().ok()?]);
-        if after_line_comment && !token.space.contains('\n') {
+    for word in merged {
+        if after_line_comment && !word.space.contains('\n') {
             text.push('\n');
         }
-        text.extend([token.space, token.text]);
-        after_line_comment = token.text.starts_with("//");
+        text.extend([word.space, word.text]);
+        after_line_comment = word.token == Token::LineComment;
     }
-    let [base, a, b] = texts.map(|text| &text[text.trim_end().len()..]);
-    let ending = changed([base, a, b]);
+    let ending = changed(texts.map(|text| &text[text.trim_end().len()..]));
     text.push_str(if after_line_comment && !ending.contains('\n') { "\n" } else { ending });
     Some(text)
+}
+
+/// Whether two insertions at one place can follow each other, as `, y` and `, z` or `&& p` and
+/// `&& q` can. Any others would run together into an expression that nobody wrote.
+fn extend_one_list(a: &[Word<'_>], b: &[Word<'_>]) -> bool {
+    let joins = |ends: [Option<&Word<'_>>; 2]| {
+        use Token::{And, Comma, Or, Plus};
+        let [left, right] = ends.map(|word| word.map(|word| word.token));
+        left == right && matches!(left, Some(Comma | And | Or | Plus))
+    };
+    let is_comment = |side: &[Word<'_>]| side.iter().all(|word| word.token.is_comment());
+    joins([a.first(), b.first()]) || joins([a.last(), b.last()]) || is_comment(a) || is_comment(b)
 }
 
 /// Of base's, A's and B's, the one that a variant changed. A's if both did.
@@ -139,13 +127,8 @@ mod tests {
     }
 
     #[test]
-    fn edits_to_one_token_do_not() {
+    fn edits_to_one_token_do_not_and_nor_do_unlike_insertions() {
         assert_eq!(blend(["x := 0;", "x := 1;", "x := 2;"]), None);
-    }
-
-    #[test]
-    fn a_text_literal_hides_what_looks_like_a_comment() {
-        let all: Vec<_> = tokens(r#"x:="a\"//\\"; // é"#).map(|token| token.text).collect();
-        assert_eq!(all, ["x", ":=", r#""a\"//\\""#, ";", "// é"]);
+        assert_eq!(blend(["x := p;", "x := p + 1;", "x := p * 2;"]), None);
     }
 }

@@ -5,18 +5,10 @@ use std::io::Read;
 use std::path::Path;
 
 use super::encoding::Encoding;
-use super::lines::{merge_bytes, merge_lines};
+use super::textual::Markers;
 use crate::lang::budget::MAX_FILE_BYTES;
 use crate::lang::diagnostic::{Diagnostic, InputError};
 use crate::lang::source::{Unreadable, decode};
-
-/// Put above a merge whose lines do not conflict, so that it cannot pass for a finished one.
-const UNVERIFIED: &str = "<<<<<<< ours
-// The lines below merged without a conflict, but the result is not verified.
-// Check it, and then delete these five lines.
-=======
->>>>>>> theirs
-";
 
 /// Base, A and B as they were saved. They need not parse.
 #[derive(Clone, Debug)]
@@ -53,19 +45,16 @@ impl Variants {
     /// What to leave when there is no verified merge: the textual merge, which loses nothing of
     /// either variant. It always has conflict markers, at the top if no lines conflict.
     pub fn with_conflict_markers(&self) -> Vec<u8> {
-        match self.texts() {
-            Some(texts) => {
-                let merged = merge_lines(texts.each_ref().map(String::as_str));
-                self.encoding().encode(
-                    &merged.map_or_else(|marked| marked, |clean| UNVERIFIED.to_owned() + &clean),
-                )
-            }
-            None => {
-                let merged = merge_bytes(&self.files);
-                merged
-                    .map_or_else(|marked| marked, |clean| [UNVERIFIED.as_bytes(), &clean].concat())
-            }
-        }
+        self.with_markers(&Markers::default())
+    }
+
+    /// As [`Variants::with_conflict_markers`], with markers of this size, style and labels.
+    pub fn with_markers(&self, markers: &Markers) -> Vec<u8> {
+        let Some(texts) = self.texts() else {
+            return markers.merge(self.files.each_ref().map(Vec::as_slice));
+        };
+        let marked = markers.merge(texts.each_ref().map(String::as_bytes));
+        self.encoding().encode(&String::from_utf8_lossy(&marked))
     }
 
     /// The decoded texts, each with a line end after its last line, unless one is not text.
