@@ -10,7 +10,7 @@ pub(crate) const MAX_NESTING: usize = 2_000;
 pub(crate) const MAX_LITERAL_DIGITS: usize = 10_000;
 /// The most statements and expression nodes that inlining may add to one version.
 pub(crate) const MAX_INLINED_NODES: usize = 1_000_000;
-/// The largest value that a run may compute. A run that needs more has no result.
+/// The largest value that a run or a constant may compute. A run that needs more has no result.
 pub(crate) const MAX_VALUE_BITS: u64 = 1 << 18;
 
 /// The moment at which all work on a scenario stops.

@@ -15,14 +15,15 @@ pub(crate) struct FileId(pub(crate) u32);
 
 /// A range of bytes in a file's decoded text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) struct Span {
+pub struct Span {
     pub(crate) file: FileId,
     pub(crate) start: u32,
     pub(crate) end: u32,
 }
 
 impl Span {
-    pub(crate) fn range(self) -> Range<usize> {
+    /// The bytes, counted after line endings have become `\n`.
+    pub fn range(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
 
@@ -70,6 +71,11 @@ impl Sources {
     /// The text that a span covers.
     pub(crate) fn slice(&self, span: Span) -> &str {
         &self.text(span.file)[span.range()]
+    }
+
+    /// The text that a span covers, unless the span does not fit these files.
+    pub(crate) fn get(&self, span: Span) -> Option<&str> {
+        self.files.get(span.file.0 as usize)?.text.get(span.range())
     }
 
     /// Where a span starts. Both count from 1, and the column counts characters.

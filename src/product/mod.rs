@@ -56,10 +56,7 @@ impl fmt::Display for Product {
 }
 
 pub(crate) fn edits_of(scenario: &Scenario, deadline: Deadline) -> Result<Edits, OutOfTime> {
-    crate::lang::diff::ndiff(
-        &Version::ALL.map(|version| &*scenario.program(version).body),
-        deadline,
-    )
+    scenario.edits(deadline)
 }
 
 /// Lowers the versions with each run of shared statements as a summarised fragment.

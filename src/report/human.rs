@@ -4,9 +4,9 @@ use codespan_reporting::diagnostic::{Diagnostic, Label};
 
 use super::Report;
 use super::style::{Tone, paint, shell_word, table};
-use super::values::Notation;
 use crate::lang::diagnostic;
 use crate::lang::interp::Input;
+use crate::lang::notation::Notation;
 use crate::lang::source::{FileId, Span};
 use crate::lang::syntax::ast::Kind;
 use crate::lang::syntax::wording::count;

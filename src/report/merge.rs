@@ -7,10 +7,10 @@ use serde_json::{Value, json};
 
 use super::human::label;
 use super::style::{Tone, paint, table};
-use super::values::Notation;
 use super::{Report, SCHEMA, json as verdict_json};
 use crate::lang::budget::with_deep_stack;
 use crate::lang::diagnostic;
+use crate::lang::notation::Notation;
 use crate::lang::scenario::Scenario;
 use crate::lang::source::{FileId, Span};
 use crate::lang::syntax::wording::count;

@@ -8,7 +8,6 @@ mod json_input;
 mod merge;
 mod runs;
 mod style;
-mod values;
 
 use std::fmt;
 

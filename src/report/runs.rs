@@ -6,18 +6,24 @@ use std::fmt;
 use serde_json::{Value, json};
 
 use super::style::table;
-use super::values::Notation;
 use super::{SCHEMA, json};
 use crate::lang::budget::{Deadline, MAX_VALUE_BITS, with_deep_stack};
 use crate::lang::diagnostic::escape;
 use crate::lang::int::Int;
 use crate::lang::interp::{End, Input, Run, Slot, execute};
+use crate::lang::notation::Notation;
 use crate::lang::scenario::Scenario;
 use crate::lang::source::{Sources, Span};
 use crate::lang::syntax::SourceProgram;
 use crate::lang::syntax::ast::{Kind, Name, Program};
+use crate::lang::syntax::wording::count;
 use crate::lang::version::Version;
 use crate::witness::{ConflictKind, Output};
+
+/// A number with more digits than this is long.
+const LONG_NUMBER: u64 = 100;
+/// The most digits of long numbers that are printed. It is enough for any one output.
+const MAX_PRINTED_DIGITS: u64 = 1_000_000;
 
 /// What came of interpreting a program, or the four of a scenario, on one input. Displays as a
 /// table of the observed scalars and of the output cells that were written.
@@ -103,10 +109,16 @@ impl Runs {
             .flat_map(|(name, kind)| Output::all_named(name, *kind, &finished))
             .map(row)
             .collect();
+        let (rows, omitted) = within_the_limit(rows);
+        let mut text = values_text(columns, &rows, !finished.is_empty() && omitted.is_empty());
+        let mut json = to_json(columns, &runs, &rows, sources);
+        if !omitted.is_empty() {
+            text += &omitted_text(&omitted);
+            json["omitted_outputs"] = omitted.len().into();
+        }
         Runs {
-            text: values_text(columns, &rows, !finished.is_empty())
-                + &ends_text(columns, &runs, sources),
-            json: to_json(columns, &runs, &rows, sources),
+            text: text + &ends_text(columns, &runs, sources),
+            json,
             finished: finished.len() == runs.len(),
             unused: unused(columns, input),
         }
@@ -120,10 +132,34 @@ impl fmt::Display for Runs {
 }
 
 impl Row {
+    /// About how many digits its long numbers have.
+    fn long_digits(&self) -> u64 {
+        let numbers = self.values.iter().flatten().chain(&self.output.index);
+        numbers.map(|number| number.bits() * 3 / 10).filter(|&digits| digits > LONG_NUMBER).sum()
+    }
+
     fn conflict(&self) -> Option<ConflictKind> {
         let values: Vec<Int> = self.values.iter().flatten().cloned().collect();
         ConflictKind::of(&values.try_into().ok()?)
     }
+}
+
+/// The rows to show, and the rest. Fuel bounds the rows, but copying a long number costs none.
+fn within_the_limit(rows: Vec<Row>) -> (Vec<Row>, Vec<Row>) {
+    let mut digits = 0;
+    rows.into_iter().partition(|row| {
+        digits += row.long_digits();
+        row.long_digits() == 0 || digits <= MAX_PRINTED_DIGITS
+    })
+}
+
+fn omitted_text(omitted: &[Row]) -> String {
+    let conflicts = match omitted.iter().filter_map(Row::conflict).count() {
+        0 => String::new(),
+        conflicts => format!(", with {}", count(conflicts, "conflict")),
+    };
+    let outputs = count(omitted.len(), "more output");
+    format!("not shown: {outputs}{conflicts}, past the limit of {MAX_PRINTED_DIGITS} digits\n")
 }
 
 fn values_text(columns: &[Column<'_>], rows: &[Row], any_finished: bool) -> String {
@@ -150,8 +186,16 @@ fn values_text(columns: &[Column<'_>], rows: &[Row], any_finished: bool) -> Stri
     let titles =
         ["output"].into_iter().chain(columns.iter().map(|column| column.title)).chain([""]);
     let mut lines = vec![titles.map(str::to_owned).collect()];
-    lines.extend(rows.iter().map(cells));
-    table(&lines)
+    // A row with a long number stands outside the columns, or every row would be as wide.
+    lines.extend(rows.iter().filter(|row| row.long_digits() == 0).map(cells));
+    let aligned = table(&lines);
+    let mut aligned = aligned.split_inclusive('\n').map(str::to_owned);
+    let titles = aligned.next();
+    let line = |row: &Row| match row.long_digits() {
+        0 => aligned.next(),
+        _ => Some(table(&[cells(row)])),
+    };
+    titles.into_iter().chain(rows.iter().filter_map(line)).collect()
 }
 
 /// The name in JSON, the words for people, and the place.

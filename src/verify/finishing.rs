@@ -10,7 +10,7 @@ use crate::lang::version::Version;
 use crate::logic::Term;
 use crate::refute::{Bounds, Inputs, unroll};
 use crate::smt::{Answer, Arithmetic, Halt};
-use crate::witness::shrunk_for_stuck_merge;
+use crate::witness::shrunk_for_unfinished_merge;
 
 const FUEL: u64 = 2_000;
 /// The merge gets this many times the steps of the slowest other version, and then some.
@@ -60,7 +60,7 @@ pub(super) fn check(job: &mut Job<'_>, warnings: &mut Vec<Warning>) -> Result<()
             "on some input base, a and b finish but the merge {how}, and the verdict does not cover that input"
         );
         let fuel = AMPLE.1 + 4 * job.length;
-        let input = shrunk_for_stuck_merge(job.scenario, &input, end, fuel, job.deadline);
+        let input = shrunk_for_unfinished_merge(job.scenario, &input, end, fuel, job.deadline);
         warnings.push(Warning {
             kind: WarningKind::MergeDoesNotFinish,
             message,

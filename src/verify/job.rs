@@ -219,7 +219,7 @@ impl<'a> Job<'a> {
         let tidy = |conflict: Conflict| {
             let scenario = self.scenario;
             conflict
-                .sharpened(scenario, deadline)
+                .with_strongest_kind(scenario, deadline)
                 .shrunk(scenario, deadline)
                 .blamed(scenario, deadline)
         };

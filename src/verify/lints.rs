@@ -7,7 +7,7 @@ use rustc_hash::FxHashSet;
 use super::job::Job;
 use super::{Warning, WarningKind};
 use crate::analysis::{Keep, slice};
-use crate::ir::{Block, Stmt, each_statement};
+use crate::ir::{Block, Names, Stmt, each_statement};
 use crate::lang::syntax::ast::{Kind, Name};
 use crate::lang::version::Version;
 
@@ -48,7 +48,10 @@ fn inert_edit(job: &Job<'_>, variant: Version) -> Option<Warning> {
         job.ledger.values(output).is_some_and(|values| values[0] != values[variant.index()])
     };
     let code = |version: Version| &lowered.versions[version.index()];
-    if lowered.outputs.iter().any(changed) || Stmt::same_block(code(Version::Base), code(variant)) {
+    let visible = |version| without_private_assignments(code(version), &lowered.names);
+    if lowered.outputs.iter().any(changed)
+        || Stmt::same_block(&visible(Version::Base), &visible(variant))
+    {
         return None;
     }
     let reaching = |version: Version| -> Option<Block> {
@@ -71,6 +74,22 @@ fn inert_edit(job: &Job<'_>, variant: Version) -> Option<Warning> {
             .map(|stmt| (stmt.span, format!("no output depends on what {variant} changes here"))),
         input: None,
     })
+}
+
+/// A call sets its result, its flags and its parameters, used or not. None can be observed, so
+/// they do not make an edit.
+fn without_private_assignments(code: &[Stmt], names: &Names) -> Block {
+    let inner = |block| without_private_assignments(block, names);
+    let kept = code.iter().filter_map(|stmt| match stmt {
+        Stmt::Assign(var, _) if names.start(var.slot()).input_name().is_none() => None,
+        Stmt::If(cond, yes, no) => Some(vec![Stmt::If(cond.clone(), inner(yes), inner(no))]),
+        Stmt::Loop(repeat) => {
+            Some(vec![repeat.with(repeat.cond.clone(), inner(&repeat.body)).into()])
+        }
+        Stmt::Fragment(fragment) => Some(inner(&fragment.body)),
+        other => Some(vec![other.clone()]),
+    });
+    kept.flatten().collect()
 }
 
 fn suspect_names(job: &Job<'_>, written: &BTreeSet<&Name>) -> Vec<Warning> {

@@ -1,23 +1,13 @@
 //! Finding the edits that cause a conflict, by undoing the others.
 
+use super::budget::{StepBudget, minimise};
 use super::changes::{Change, Changes};
-use super::effort::{Effort, minimise};
-use super::{Conflict, ConflictKind};
+use super::conflict::{Cause, Conflict, ConflictKind};
 use crate::lang::budget::Deadline;
 use crate::lang::scenario::Scenario;
 use crate::lang::source::{Sources, Span};
 use crate::lang::syntax::ast::Program;
 use crate::lang::version::Version;
-
-/// A piece of text that makes the output of `version` differ from that of `reference`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Cause {
-    pub(crate) version: Version,
-    pub(crate) reference: Version,
-    pub(crate) span: Span,
-    /// The text is the reference's, and `version` has nothing in its place.
-    pub(crate) is_missing: bool,
-}
 
 impl Conflict {
     /// Adds the edits by which each variant changes the output, and those by which the merge
@@ -53,13 +43,13 @@ impl Conflict {
         cost: u64,
         deadline: Deadline,
     ) -> Vec<Change> {
-        minimise(changes.all(), &mut Effort::new(self.steps(), deadline), |kept, effort| {
+        minimise(changes.all(), &mut StepBudget::new(self.steps(), deadline), |kept, budget| {
             if kept.is_empty() {
                 return false;
             }
-            effort.charge(cost);
+            budget.charge(cost);
             let run =
-                changes.applied(kept).and_then(|mixed| effort.finished_run(&mixed, self.input()));
+                changes.applied(kept).and_then(|mixed| budget.finished_run(&mixed, self.input()));
             run.is_some_and(|run| self.output().value(&run, self.input()) == *self.value(version))
         })
     }

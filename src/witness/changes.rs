@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::mem::discriminant;
 
 use crate::lang::budget::{Deadline, OutOfTime};
-use crate::lang::diff::{Edits, apply_edit, ndiff};
+use crate::lang::diff::{apply_edit, ndiff};
 use crate::lang::source::Span;
 use crate::lang::syntax::ast::{Assign, DefinitionKind, Name, Program, Stmt, StmtKind};
 use crate::lang::syntax::parts::blocks;
@@ -132,10 +132,10 @@ impl<'a> Body<'a> {
         new: &[Stmt],
         deadline: Deadline,
     ) -> Result<Body<'a>, OutOfTime> {
-        let Edits { shared, mut edits } = ndiff(&[old, new], deadline)?;
-        let (new, old) = (edits.swap_remove(1), edits.swap_remove(0));
+        let mut diff = ndiff(&[old, new], deadline)?;
+        let (new, old) = (diff.edits.swap_remove(1), diff.edits.swap_remove(0));
         let holes = old.into_iter().zip(new).map(|(old, new)| pair_up(old, new)).collect();
-        Ok(Body { procedure, shared, holes })
+        Ok(Body { procedure, shared: std::mem::take(&mut diff.shared), holes })
     }
 }
 

@@ -1,16 +1,17 @@
 //! A violation of the property, with the input that shows it.
 
-use super::{Cause, Output};
+use super::output::Output;
 use crate::lang::int::Int;
 use crate::lang::interp::Input;
+use crate::lang::source::Span;
 use crate::lang::version::Version;
 
 /// An input on which all four versions finish and the merge has a wrong output.
 #[derive(Clone, Debug)]
-pub struct Conflict(pub(super) Box<Evidence>);
+pub struct Conflict(pub(super) Box<Counterexample>);
 
 #[derive(Clone, Debug)]
-pub(super) struct Evidence {
+pub(super) struct Counterexample {
     pub(super) kind: ConflictKind,
     pub(super) output: Output,
     pub(super) values: [Int; 4],
@@ -18,6 +19,16 @@ pub(super) struct Evidence {
     /// The steps of the longest of the four runs.
     pub(super) steps: u64,
     pub(super) causes: Vec<Cause>,
+}
+
+/// A piece of text that makes the output of `version` differ from that of `reference`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Cause {
+    pub(crate) version: Version,
+    pub(crate) reference: Version,
+    pub(crate) span: Span,
+    /// The text is the reference's, and `version` has nothing in its place.
+    pub(crate) is_missing: bool,
 }
 
 /// The ways in which an output can be wrong.

@@ -3,18 +3,18 @@
 //! Only a replay constructs a [`Conflict`], so every conflict reported is real.
 
 mod blame;
+mod budget;
 mod changes;
 mod conflict;
-mod effort;
-mod goals;
 mod output;
+mod predicates;
 mod replay;
 mod shrink;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use blame::Cause;
+pub(crate) use conflict::Cause;
 pub use conflict::{Conflict, ConflictKind};
-pub(crate) use goals::shrunk_for_stuck_merge;
 pub(crate) use output::Output;
+pub(crate) use predicates::shrunk_for_unfinished_merge;
 pub(crate) use replay::{Replay, record, replay};

@@ -1,7 +1,7 @@
 //! Running the four versions on one input, and testing the property.
 
-use super::conflict::Evidence;
-use super::{Conflict, ConflictKind, Output};
+use super::conflict::{Conflict, ConflictKind, Counterexample};
+use super::output::Output;
 use crate::lang::budget::Deadline;
 use crate::lang::interp::{self, End, Input, Run};
 use crate::lang::scenario::Scenario;
@@ -75,6 +75,7 @@ pub(crate) fn record(
     let values = runs.each_ref().map(|run| output.value(run, input));
     let kind = ConflictKind::of(&values)?;
     let steps = runs.iter().map(|run| run.steps).max()?;
-    let evidence = Evidence { kind, output, values, input: reads, steps, causes: Vec::new() };
-    Some(Conflict(Box::new(evidence)))
+    let counterexample =
+        Counterexample { kind, output, values, input: reads, steps, causes: Vec::new() };
+    Some(Conflict(Box::new(counterexample)))
 }

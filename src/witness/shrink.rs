@@ -5,7 +5,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::effort::{Effort, minimise};
+use super::budget::{StepBudget, minimise};
 use crate::lang::int::Int;
 use crate::lang::interp::{Input, Slot};
 
@@ -15,18 +15,18 @@ pub(super) type Entry = (Slot, Int);
 pub(super) const SHORT_TABLE: usize = 4;
 
 /// What a shrunk input must still show.
-pub(super) trait Goal {
-    fn is_shown_by(&self, input: &Input, effort: &mut Effort) -> bool;
+pub(super) trait Predicate {
+    fn holds_on(&self, input: &Input, budget: &mut StepBudget) -> bool;
 
     /// The parts of the input that showing it reads.
-    fn reads(&self, input: &Input, effort: &mut Effort) -> Option<Input>;
+    fn reads(&self, input: &Input, budget: &mut StepBudget) -> Option<Input>;
 }
 
-/// A simpler input that shows the goal too. `input` must be finite.
-pub(super) fn shrink(input: &Input, goal: &dyn Goal, effort: &mut Effort) -> Input {
+/// A simpler input that satisfies the predicate too. `input` must be finite.
+pub(super) fn shrink(input: &Input, predicate: &dyn Predicate, budget: &mut StepBudget) -> Input {
     let mut entries = input.entries();
     entries.retain(|(_, value)| !value.is_zero());
-    let mut shrinker = Shrinker { goal, entries, effort, failed: Failed::default() };
+    let mut shrinker = Shrinker { predicate, entries, budget, failed: Failed::default() };
     loop {
         let before = shrinker.entries.clone();
         shrinker.drop_entries();
@@ -41,43 +41,48 @@ pub(super) fn shrink(input: &Input, goal: &dyn Goal, effort: &mut Effort) -> Inp
 }
 
 struct Shrinker<'a> {
-    goal: &'a dyn Goal,
-    /// Always an input that shows the goal.
+    predicate: &'a dyn Predicate,
+    /// Always an input that satisfies the predicate.
     entries: Vec<Entry>,
-    effort: &'a mut Effort,
+    budget: &'a mut StepBudget,
     failed: Failed,
 }
 
-/// Hashes of the inputs that did not show the goal. The passes propose many of them again.
+/// Hashes of the inputs that did not satisfy the predicate. The passes propose many of them again.
 type Failed = FxHashSet<u64>;
 
-fn shows(goal: &dyn Goal, entries: &[Entry], effort: &mut Effort, failed: &mut Failed) -> bool {
-    effort.charge(entries.len() as u64 * 4);
+fn shows(
+    predicate: &dyn Predicate,
+    entries: &[Entry],
+    budget: &mut StepBudget,
+    failed: &mut Failed,
+) -> bool {
+    budget.charge(entries.len() as u64 * 4);
     // A zero says something only in a table that has a default.
     let has_default = |table: Slot| entries.iter().any(|(slot, _)| *slot == table);
     let telling =
         |(slot, value): &&Entry| !value.is_zero() || slot.table().is_some_and(has_default);
     let hash = FxBuildHasher.hash_one(entries.iter().filter(telling).collect::<Vec<_>>());
     let shown = !failed.contains(&hash)
-        && goal.is_shown_by(&Input::from_entries(entries.iter().cloned()), effort);
+        && predicate.holds_on(&Input::from_entries(entries.iter().cloned()), budget);
     failed.extend((!shown).then_some(hash));
     shown
 }
 
 impl Shrinker<'_> {
     fn attempt(&mut self, entries: Vec<Entry>) -> bool {
-        let shows_goal =
-            !self.effort.is_spent() && shows(self.goal, &entries, self.effort, &mut self.failed);
-        if shows_goal {
+        let holds = !self.budget.is_spent()
+            && shows(self.predicate, &entries, self.budget, &mut self.failed);
+        if holds {
             self.entries = entries;
         }
-        shows_goal
+        holds
     }
 
     fn drop_entries(&mut self) {
         let entries = std::mem::take(&mut self.entries);
-        self.entries = minimise(entries, self.effort, |rest, effort| {
-            shows(self.goal, rest, effort, &mut self.failed)
+        self.entries = minimise(entries, self.budget, |rest, budget| {
+            shows(self.predicate, rest, budget, &mut self.failed)
         });
     }
 
@@ -88,7 +93,7 @@ impl Shrinker<'_> {
             values.sort_by_key(Int::abs);
             values.dedup();
             for value in values.into_iter().take(3) {
-                if self.effort.is_spent() {
+                if self.budget.is_spent() {
                     return;
                 }
                 let mut flat = self.entries.clone();
@@ -112,11 +117,11 @@ impl Shrinker<'_> {
         }
     }
 
-    /// Tries the smallest values, and then bisects, as if all beyond some threshold showed the goal.
+    /// Tries the smallest values, and then bisects, as if all beyond some threshold satisfied the predicate.
     fn reduce(&mut self, at: usize, change: impl Fn(&mut [Entry], &Int)) {
         let value = self.entries[at].1.clone();
         let mut accepts = |smaller: &Int| {
-            if self.effort.is_spent() {
+            if self.budget.is_spent() {
                 return false;
             }
             let mut entries = self.entries.clone();
@@ -142,7 +147,7 @@ impl Shrinker<'_> {
     /// `q[2] = 1` says more than "every cell of `q` is 1", when that is the only cell read.
     fn spell_out_short_tables(&mut self) {
         let input = Input::from_entries(self.entries.iter().cloned());
-        let Some(reads) = self.goal.reads(&input, self.effort) else { return };
+        let Some(reads) = self.predicate.reads(&input, self.budget) else { return };
         let reads = by_table(reads.entries());
         let spelt = |entry: &Entry| match reads.get(&entry.0) {
             Some(reads) if reads.len() <= SHORT_TABLE => reads.clone(),

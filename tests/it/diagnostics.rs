@@ -51,6 +51,8 @@ fn foreign_characters() {
             "x := 1；",
             "größe := 1;",
             "x := y & 1;",
+            "x := y | 1;",
+            "x := f(&y);",
             "x := p.size;",
             "x := 'a';",
             "# note",
@@ -230,9 +232,11 @@ fn limits() {
     let doubling: String =
         (1..60).map(|n| format!("proc p{n}() {{ p{0}(); p{0}(); }}\n", n - 1)).collect();
     let chain: String = (1..3000).map(|n| format!("fn f{n}(x) = f{}(x);\n", n - 1)).collect();
+    let squares: String = (1..17).map(|n| format!("const C{n} = C{0} * C{0};\n", n - 1)).collect();
     programs(
         "limits",
         &[
+            &format!("const C0 = {};\n{squares}x := C16;", "9".repeat(9_000)),
             &format!("x := {};", "7".repeat(10_001)),
             &format!("x := {}1{};", "(".repeat(2001), ")".repeat(2001)),
             &format!("proc p0() {{ x++; }}\n{doubling}p59();"),

@@ -45,3 +45,20 @@ fn a_file_that_does_not_parse_is_untouched_and_the_others_are_formatted() {
     }
     assert_eq!(content(&sandbox, "p.imp"), TIDY);
 }
+
+#[test]
+fn edits_that_were_aligned_stay_aligned() {
+    let table = "shared{<?><?>}\nbase  {} {}\na     {x:=1;y++;} {} // why\nb     {} {if(p){y--;}}\n\
+                 merge {\nx:=1;} {}";
+    let tidy_table = "shared {\n    <?>\n    <?>\n}\nbase { }               { }\n\
+                      a    { x := 1; y++; }  { } // why\nb    { }               { if (p) { y--; } }\n\
+                      merge {\n    x := 1;\n} { }\n";
+    let stack = "base {x:=1;}\n     {y++;\nz++;}\na{}{}";
+    let tidy_stack = "base\n    { x := 1; }\n    {\n        y++;\n        z++;\n    }\na { } { }\n";
+    for (text, tidy) in [(table, tidy_table), (stack, tidy_stack)] {
+        let sandbox = Sandbox::with(&[("s.merge", text)]);
+        sandbox.run(&["fmt", "s.merge"]).exits(0);
+        assert_eq!(content(&sandbox, "s.merge"), tidy);
+        sandbox.run(&["fmt", "--check", "s.merge"]).exits(0);
+    }
+}

@@ -15,4 +15,5 @@ mod run;
 mod scenarios;
 mod solvers;
 mod support;
+mod syntax_tree;
 mod verify;

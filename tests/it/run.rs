@@ -100,3 +100,12 @@ fn four_versions_run_side_by_side() {
     );
     snapshot("cli/run-json", &sandbox.run(&["run", "s.merge", "--format=json"]).exits(0).stdout);
 }
+
+#[test]
+fn what_is_printed_of_long_numbers_is_bounded() {
+    let long = "9".repeat(9_000);
+    let program = format!("x := {long}; for (; i < 50000; i++) {{ out[i] := x; }} out[i] := 5;");
+    let printed = run(&program, &[]).exits(0).says("not shown: 49889 more outputs").stdout;
+    assert!(printed.len() < 1_100_000 && printed.contains("out[50000] = 5\n"));
+    assert_eq!(run(&program, &["--format=json"]).json()["omitted_outputs"], 49_889);
+}

@@ -1,22 +1,42 @@
 //! A shared program with an edit for each version, checked against the versions.
 
+use std::mem::take;
+
 use rustc_hash::FxHashMap;
 
 use super::apply::with_bodies;
-use super::blocks;
-use super::ndiff::{Lengths, Piece};
 use super::node::same_header;
-use crate::lang::budget::{Deadline, OutOfTime};
+use crate::lang::budget::{Deadline, OutOfTime, with_deep_stack};
 use crate::lang::source::Span;
 use crate::lang::syntax::ast::{Stmt, StmtKind};
+use crate::lang::syntax::parts::blocks;
 
-/// The result of NDiff. Applying edit `i` to `shared` gives program `i`.
+/// A statement of the shared program.
+pub(super) enum Piece {
+    Hole,
+    /// The statement at this position of the first program's list, with no hole inside.
+    Whole(usize),
+    /// The header of the statement at this position, and its blocks.
+    Opened(usize, Vec<Vec<Piece>>),
+}
+
+/// For each hole, the number of statements in it.
+pub(super) type Lengths = Vec<usize>;
+
+/// The result of NDiff, or what a `.merge` file wrote. Applying edit `i` to `shared` gives program `i`.
 #[derive(Clone, Debug)]
 pub(crate) struct Edits {
-    /// Its statements have the first program's spans. No two holes are adjacent.
+    /// Its statements have the first program's spans.
     pub(crate) shared: Vec<Stmt>,
     /// By version, then by hole. The statements have their own version's spans.
     pub(crate) edits: Vec<Vec<Vec<Stmt>>>,
+}
+
+impl Drop for Edits {
+    /// The owner may be on a small stack, and dropping a tree recurses.
+    fn drop(&mut self) {
+        with_deep_stack(|| drop((take(&mut self.shared), take(&mut self.edits))));
+    }
 }
 
 impl Edits {

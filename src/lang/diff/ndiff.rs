@@ -4,22 +4,10 @@
 //! program's statements, and an edit is the number of statements that it puts in each hole.
 
 use super::align::align;
-use super::edits::Edits;
+use super::edits::{Edits, Lengths, Piece};
 use super::node::{Node, Numbering};
 use crate::lang::budget::{Deadline, OutOfTime, Ticker};
 use crate::lang::syntax::ast::Stmt;
-
-/// A statement of the shared program.
-pub(super) enum Piece {
-    Hole,
-    /// The statement at this position of the first program's list, with no hole inside.
-    Whole(usize),
-    /// The header of the statement at this position, and its blocks.
-    Opened(usize, Vec<Vec<Piece>>),
-}
-
-/// For each hole, the number of statements in it.
-pub(super) type Lengths = Vec<usize>;
 
 /// NDiff: a shared program, and for each program the edit that gives it back.
 pub(crate) fn ndiff(programs: &[&[Stmt]], deadline: Deadline) -> Result<Edits, OutOfTime> {

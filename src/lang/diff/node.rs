@@ -4,9 +4,9 @@ use std::hash::{Hash, Hasher};
 
 use rustc_hash::FxHashMap;
 
-use super::blocks;
 use crate::lang::budget::{Deadline, OutOfTime, Ticker};
 use crate::lang::syntax::ast::{Expr, ForHeader, Stmt, StmtKind};
+use crate::lang::syntax::parts::blocks;
 
 /// What the diff knows of a statement.
 #[derive(Debug)]

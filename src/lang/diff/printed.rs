@@ -1,12 +1,14 @@
 //! The diff as text, in the paper's form of a `.merge` file.
 
 use std::fmt;
+use std::sync::Arc;
 
-use super::ndiff;
+use super::edits::Edits;
+use super::ndiff::ndiff;
 use crate::lang::budget::{Deadline, with_deep_stack};
 use crate::lang::diagnostic::escape;
 use crate::lang::source::FileId;
-use crate::lang::syntax::ast::{Definition, Ident, Name, Program, Stmt};
+use crate::lang::syntax::ast::{Definition, Name, Program, Stmt};
 use crate::lang::syntax::{SourceProgram, print};
 use crate::lang::version::Version;
 
@@ -24,10 +26,10 @@ use crate::lang::version::Version;
 /// assert!(diff.to_string().contains("v2 { s += 2 * i; }"));
 /// # Ok::<(), mergeproof::diagnostic::InputError>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Diff {
     text: String,
-    holes: usize,
+    edits: Arc<Edits>,
 }
 
 impl Diff {
@@ -38,29 +40,47 @@ impl Diff {
             let file = escape(program.sources().name(FileId::default()));
             format!("// {}: {file}\n", section_name(position, programs.len()))
         });
-        Diff::after(legend.collect(), &programs.iter().map(SourceProgram::ast).collect::<Vec<_>>())
+        let programs: Vec<_> = programs.iter().map(SourceProgram::ast).collect();
+        let bodies: Vec<_> = programs.iter().map(|program| program.body.as_slice()).collect();
+        with_deep_stack(|| {
+            let edits = ndiff(&bodies, Deadline::NEVER).expect("there is no deadline");
+            Diff::after(legend.collect(), &programs, edits)
+        })
     }
 
     /// The number of holes in the shared program.
     pub fn holes(&self) -> usize {
-        self.holes
+        self.edits.holes()
     }
 
-    /// The diff, printed after the lines in `text`.
-    pub(crate) fn after(mut text: String, programs: &[&Program]) -> Diff {
-        with_deep_stack(|| {
-            let bodies: Vec<_> = programs.iter().map(|program| program.body.as_slice()).collect();
-            let mut diff = ndiff(&bodies, Deadline::NEVER).expect("there is no deadline");
-            let (common, own) = headers(programs);
-            if diff.holes() == 0 && own.iter().any(|headers| !headers.is_empty()) {
-                diff.add_leading_hole();
-            }
-            text += &format!("{common}shared {{\n{}}}\n", print::statements(&diff.shared, 1));
-            for (position, (edit, own)) in diff.edits.iter().zip(own).enumerate() {
-                text += &section(&section_name(position, programs.len()), own, edit);
-            }
-            Diff { text, holes: diff.holes() }
-        })
+    /// The statements that all the programs share, with a `StmtKind::Hole` where they differ.
+    pub fn shared(&self) -> &[Stmt] {
+        &self.edits.shared
+    }
+
+    /// An edit for each program, in order. An edit is the statements that go in each hole, in the
+    /// order in which the holes are written.
+    pub fn edits(&self) -> impl ExactSizeIterator<Item = &[Vec<Stmt>]> {
+        self.edits.edits.iter().map(Vec::as_slice)
+    }
+
+    /// The diff of these programs, printed after the lines in `text`.
+    pub(crate) fn after(mut text: String, programs: &[&Program], mut edits: Edits) -> Diff {
+        let (common, own) = headers(programs);
+        if edits.holes() == 0 && own.iter().any(|headers| !headers.is_empty()) {
+            edits.add_leading_hole();
+        }
+        text += &format!("{common}shared {{\n{}}}\n", print::statements(&edits.shared, 1));
+        for (position, (edit, own)) in edits.edits.iter().zip(own).enumerate() {
+            text += &section(&section_name(position, programs.len()), own, edit);
+        }
+        Diff { text, edits: Arc::new(edits) }
+    }
+}
+
+impl fmt::Debug for Diff {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Diff").field("text", &self.text).field("holes", &self.holes()).finish()
     }
 }
 
@@ -84,12 +104,8 @@ fn headers(programs: &[&Program]) -> (String, Vec<String>) {
         programs.iter().all(|program| program.definitions.get(name) == Some(definition))
     };
     let lines = |program: &Program, common: bool, indent: usize| {
-        let observed: &[Ident] = if observe_alike == common { &program.observed } else { &[] };
-        let names: Vec<_> = observed.iter().map(|name| name.as_str()).collect();
-        let mut text = match names.is_empty() {
-            true => String::new(),
-            false => format!("{}observe {};\n", "    ".repeat(indent), names.join(", ")),
-        };
+        let observed = if observe_alike == common { &program.observed[..] } else { &[] };
+        let mut text = print::observed(observed, indent);
         let definitions = program.definitions.iter().filter(|(n, d)| in_all(n, d) == common);
         text.extend(definitions.map(|(_, definition)| print::definition(definition, indent)));
         text

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Input, Slot};
+use super::input::{Input, Slot};
 use crate::lang::budget::MAX_VALUE_BITS;
 use crate::lang::int::Int;
 use crate::lang::syntax::ast::Name;

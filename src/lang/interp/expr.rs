@@ -2,8 +2,8 @@
 
 use std::mem;
 
-use super::End;
 use super::machine::Machine;
+use super::run::End;
 use crate::lang::budget::MAX_VALUE_BITS;
 use crate::lang::int::Int;
 use crate::lang::syntax::ast::{BinaryOp, DefinitionKind, Expr, ExprKind, Ident, Name, UnaryOp};

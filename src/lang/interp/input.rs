@@ -22,11 +22,17 @@ pub struct Input {
 
 /// Something that an input can give a value.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, PartialOrd, Ord)]
-pub(crate) enum Slot {
+#[non_exhaustive]
+pub enum Slot {
+    /// A scalar.
     Scalar(Name),
+    /// Each cell of an array that has no value of its own.
     ArrayDefault(Name),
+    /// The cell of an array at this index.
     Cell(Name, Int),
+    /// Each call of the function of this name and arity that has no value of its own.
     FunctionDefault(Name, usize),
+    /// A function at these arguments.
     Call(Name, Vec<Int>),
 }
 
@@ -75,6 +81,21 @@ impl Input {
         given.cloned().unwrap_or_else(|| self.not_given(name, args))
     }
 
+    /// The value of a scalar, a cell or a call, whether it is given or not. That of a default is 0
+    /// unless it is given.
+    pub fn get(&self, slot: &Slot) -> Int {
+        let default = match slot {
+            Slot::Scalar(name) => return self.scalar(name),
+            Slot::Cell(name, index) => return self.cell(name, index),
+            Slot::Call(name, args) => return self.call(name, args),
+            Slot::ArrayDefault(name) => self.arrays.get(name).map(|table| &table.default),
+            Slot::FunctionDefault(name, arity) => {
+                self.functions.get(&(name.clone(), *arity)).map(|table| &table.default)
+            }
+        };
+        default.cloned().flatten().unwrap_or_default()
+    }
+
     pub(crate) fn set_scalar(&mut self, name: Name, value: Int) {
         self.scalars.insert(name, value);
     }
@@ -110,7 +131,7 @@ impl Input {
     }
 
     /// All that is given: scalars, arrays and then functions, each table's default first.
-    pub(crate) fn entries(&self) -> Vec<(Slot, Int)> {
+    pub fn entries(&self) -> Vec<(Slot, Int)> {
         let mut all = Vec::new();
         let mut add = |slot, value: &Int| all.push((slot, value.clone()));
         self.scalars.iter().for_each(|(name, value)| add(Slot::Scalar(name.clone()), value));

@@ -2,7 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{End, Input, Run, State};
+use super::input::Input;
+use super::run::{End, Run};
+use super::state::State;
 use crate::lang::budget::{Deadline, OutOfTime, Ticker};
 use crate::lang::int::Int;
 use crate::lang::source::Span;

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::Input;
+use super::input::Input;
 use crate::lang::int::Int;
 use crate::lang::syntax::ast::Name;
 

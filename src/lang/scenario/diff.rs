@@ -1,18 +1,27 @@
 //! A scenario in the paper's form.
 
-use super::Scenario;
-use crate::lang::budget::with_deep_stack;
-use crate::lang::diff::Diff;
+use super::versions::Scenario;
+use crate::lang::budget::{Deadline, OutOfTime, with_deep_stack};
+use crate::lang::diff::{Diff, Edits, ndiff};
 use crate::lang::syntax::print;
 use crate::lang::version::Version;
 
 impl Scenario {
-    /// The four-way diff. It displays as a `.merge` file with the same programs and invariants.
+    /// The shared program and the four edits: as the file wrote them, if it has a `shared`
+    /// section. It displays as a `.merge` file with the same programs and invariants.
     pub fn diff(&self) -> Diff {
-        let hints = self.invariants().iter().map(|hint| {
-            let text = with_deep_stack(|| print::expr(&hint.expr));
-            format!("invariant {text};\n")
-        });
-        Diff::after(hints.collect(), &Version::ALL.map(|version| self.program(version)))
+        with_deep_stack(|| {
+            let hints = self.invariants().iter().map(|hint| print::invariant(&hint.expr));
+            let edits = self.edits(Deadline::NEVER).expect("there is no deadline");
+            Diff::after(hints.collect(), &Version::ALL.map(|version| self.program(version)), edits)
+        })
+    }
+
+    /// The author's holes, or else those that the four-way diff finds.
+    pub(crate) fn edits(&self, deadline: Deadline) -> Result<Edits, OutOfTime> {
+        match &self.written_edits {
+            Some(written) => Ok(Edits::clone(written)),
+            None => ndiff(&Version::ALL.map(|version| &*self.program(version).body), deadline),
+        }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Scenario;
+use super::versions::Scenario;
 use crate::lang::diagnostic::{Diagnostic, InputError};
 use crate::lang::source::Span;
 

@@ -5,9 +5,12 @@ use std::path::Path;
 use std::sync::Arc;
 use std::thread;
 
-use super::{Hint, Scenario, outputs, sections};
+use super::outputs;
+use super::sections::{self, all_four};
+use super::versions::{Hint, Scenario};
 use crate::lang::budget::with_deep_stack;
 use crate::lang::diagnostic::{Diagnostic, InputError};
+use crate::lang::diff::Edits;
 use crate::lang::source::{self, FileId, Sources, Span, Unreadable};
 use crate::lang::syntax::check::{Checked, check};
 use crate::lang::syntax::parse::{Parse, parse_program, parse_scenario};
@@ -24,6 +27,7 @@ const WORTH_A_THREAD: usize = 64 << 10;
 /// What a file or four files give, before the outputs are worked out.
 struct Parts {
     versions: [Checked; 4],
+    edits: Option<Edits>,
     invariants: Vec<Hint>,
     expectations: Vec<Span>,
 }
@@ -87,8 +91,8 @@ impl Scenario {
                 .into_iter()
                 .map(|hint| Hint { text: sources.slice(hint.span).to_owned(), expr: hint.node })
                 .collect();
-            let versions = sections::versions(sources, file, parsed, &marks.holes)?;
-            Ok(Parts { versions, invariants, expectations: marks.expectations })
+            let (versions, edits) = sections::versions(sources, file, parsed, &marks.holes)?;
+            Ok(Parts { versions, edits, invariants, expectations: marks.expectations })
         })
     }
 
@@ -101,7 +105,7 @@ impl Scenario {
         Scenario::assemble(Arc::new(sources), 4, |sources| {
             let [base, a, b, (merge, expectations)] = all_four(parse_programs(sources, files))?;
             let versions = [base.0, a.0, b.0, merge];
-            Ok(Parts { versions, invariants: Vec::new(), expectations })
+            Ok(Parts { versions, edits: None, invariants: Vec::new(), expectations })
         })
     }
 
@@ -111,10 +115,19 @@ impl Scenario {
         parse: impl FnOnce(&Sources) -> Result<Parts, Vec<Diagnostic>>,
     ) -> Result<Scenario, InputError> {
         let assembled = with_deep_stack(|| {
-            let Parts { versions, invariants, expectations } = parse(&sources)?;
+            let Parts { versions, edits, invariants, expectations } = parse(&sources)?;
             let outputs = outputs::declared(&versions)?;
             let (versions, sources) = (Arc::new(versions), sources.clone());
-            Ok(Scenario { versions, outputs, invariants, expectations, files, sources })
+            let written_edits = edits.map(Arc::new);
+            Ok(Scenario {
+                versions,
+                written_edits,
+                outputs,
+                invariants,
+                expectations,
+                files,
+                sources,
+            })
         });
         assembled.map_err(|errors| InputError::new(errors, sources))
     }
@@ -143,14 +156,4 @@ fn parse_programs(
             (file, None) => parse(file),
         })
     })
-}
-
-/// The four values, or the errors of all that failed.
-pub(super) fn all_four<T>(
-    results: [Result<T, Vec<Diagnostic>>; 4],
-) -> Result<[T; 4], Vec<Diagnostic>> {
-    match results {
-        [Ok(base), Ok(a), Ok(b), Ok(merge)] => Ok([base, a, b, merge]),
-        results => Err(results.into_iter().filter_map(Result::err).flatten().collect()),
-    }
 }

@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use super::Scenario;
+use super::versions::Scenario;
 use crate::lang::diagnostic::{Diagnostic, InputError, MAX_ERRORS, quote};
 use crate::lang::source::Span;
-use crate::lang::syntax::ast::{Kind, Name};
-use crate::lang::syntax::check::{Checked, OUT, kind_name};
+use crate::lang::syntax::ast::{Kind, Name, OUT};
+use crate::lang::syntax::check::{Checked, kind_name};
 use crate::lang::syntax::wording::closest;
 use crate::lang::version::Version;
 

@@ -1,8 +1,7 @@
 //! From the sections of a `.merge` file to four checked programs.
 
-use super::load::all_four;
 use crate::lang::diagnostic::{Diagnostic, MAX_ERRORS, quote};
-use crate::lang::diff::apply_edit;
+use crate::lang::diff::{Edits, apply_edit};
 use crate::lang::source::{FileId, Sources, Span};
 use crate::lang::syntax::ast::Stmt;
 use crate::lang::syntax::check::{Checked, check};
@@ -14,12 +13,13 @@ use crate::lang::version::Version;
 const LAYOUT: &str =
     "a scenario has four sections: `base { ... } a { ... } b { ... } merge { ... }`";
 
+/// Also gives the shared program and the edits, if the file is in that form.
 pub(super) fn versions(
     sources: &Sources,
     file: FileId,
     parsed: ScenarioFile,
     holes: &[Span],
-) -> Result<[Checked; 4], Vec<Diagnostic>> {
+) -> Result<([Checked; 4], Option<Edits>), Vec<Diagnostic>> {
     let ScenarioFile { mut headers, sections, .. } = parsed;
     let (sections, shared) = by_name(sources, file, sections)?;
 
@@ -47,7 +47,8 @@ pub(super) fn versions(
         headers.append(&mut block.node.headers);
         block.node.statements
     });
-    all_four(sections.map(|section| {
+    let mut edits = Vec::new();
+    let versions = all_four(sections.map(|section| {
         let (own, mut edit): (Vec<_>, Vec<Vec<Stmt>>) = section
             .blocks
             .into_iter()
@@ -58,8 +59,10 @@ pub(super) fn versions(
             None => edit.pop(),
         };
         let body = body.expect("the blocks were counted above");
+        edits.push(edit);
         check(&headers, own.into_iter().flatten().collect(), body)
-    }))
+    }))?;
+    Ok((versions, shared.map(|shared| Edits { shared, edits })))
 }
 
 /// The sections of the four versions, and `shared` if it is there.
@@ -140,5 +143,15 @@ fn wrong_block_count(edit: &Section, holes: &[Span]) -> Option<Diagnostic> {
         ),
         (_, Some(extra)) => Some(error.label(extra.span, "no hole is left for this block")),
         (None, None) => None,
+    }
+}
+
+/// The four values, or the errors of all that failed.
+pub(super) fn all_four<T>(
+    results: [Result<T, Vec<Diagnostic>>; 4],
+) -> Result<[T; 4], Vec<Diagnostic>> {
+    match results {
+        [Ok(base), Ok(a), Ok(b), Ok(merge)] => Ok([base, a, b, merge]),
+        results => Err(results.into_iter().filter_map(Result::err).flatten().collect()),
     }
 }

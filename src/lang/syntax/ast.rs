@@ -1,19 +1,42 @@
 //! The syntax tree. Equality and hashing ignore spans, and so comments and layout.
+//!
+//! A tree comes from [`Scenario::program`] or [`SourceProgram::ast`], already checked, and is
+//! read-only. Its nodes display as source text. It can be thousands of levels deep.
+//!
+//! ```
+//! use mergeproof::syntax::SourceProgram;
+//! use mergeproof::syntax::ast::StmtKind;
+//!
+//! let program = SourceProgram::parse("sum.imp", "s := 0; while (i < n) { s += v[i]; i++; }")?;
+//! let StmtKind::While { cond, body, .. } = &program.ast().body[1].node else { panic!() };
+//! assert_eq!((cond.to_string().as_str(), body.len()), ("i < n", 2));
+//! # Ok::<(), mergeproof::diagnostic::InputError>(())
+//! ```
+//!
+//! [`Scenario::program`]: crate::scenario::Scenario::program
+//! [`SourceProgram::ast`]: crate::syntax::SourceProgram::ast
 
 use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 
 use crate::lang::int::Int;
-use crate::lang::source::Span;
+pub use crate::lang::source::Span;
 
-pub(crate) type Name = smol_str::SmolStr;
+/// The array that is always an output.
+pub(crate) const OUT: &str = "out";
 
-/// A node and its place in a file.
+/// A name. It dereferences to `str`, and is cheap to clone.
+pub type Name = smol_str::SmolStr;
+
+/// A node and its place in a file. It dereferences to the node.
 #[derive(Clone, Debug)]
-pub(crate) struct Spanned<T> {
-    pub(crate) node: T,
-    pub(crate) span: Span,
+#[non_exhaustive]
+pub struct Spanned<T> {
+    /// The node.
+    pub node: T,
+    /// Its place.
+    pub span: Span,
 }
 
 impl<T: PartialEq> PartialEq for Spanned<T> {
@@ -37,152 +60,189 @@ impl<T> Deref for Spanned<T> {
     }
 }
 
-pub(crate) type Ident = Spanned<Name>;
-pub(crate) type Expr = Spanned<ExprKind>;
-pub(crate) type Stmt = Spanned<StmtKind>;
+/// One occurrence of a name.
+pub type Ident = Spanned<Name>;
+/// An expression. The span leaves out any parentheses around it.
+pub type Expr = Spanned<ExprKind>;
+/// A statement.
+pub type Stmt = Spanned<StmtKind>;
 /// The span includes the braces. That of an `else if` is the span of its one statement.
-pub(crate) type Block = Spanned<Vec<Stmt>>;
+pub type Block = Spanned<Vec<Stmt>>;
+/// A constant, a function or a procedure.
+pub type Definition = Spanned<DefinitionKind>;
 
 /// One version, as written.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Program {
-    pub(crate) observed: Vec<Ident>,
+#[non_exhaustive]
+pub struct Program {
+    /// The names on its `observe` lines.
+    pub observed: Vec<Ident>,
     /// Every definition that serves this version, those shared by a `.merge` file included.
-    pub(crate) definitions: BTreeMap<Name, Definition>,
-    pub(crate) body: Vec<Stmt>,
+    pub definitions: BTreeMap<Name, Definition>,
+    /// The statements.
+    pub body: Vec<Stmt>,
 }
 
-pub(crate) type Definition = Spanned<DefinitionKind>;
-
+/// The forms of a [`Definition`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum DefinitionKind {
-    Const {
-        name: Ident,
-        value: Expr,
-    },
-    Fn {
-        name: Ident,
-        params: Vec<Ident>,
-        body: Expr,
-    },
-    /// Every `var` in the body is private to the whole call, and starts at 0.
-    Proc {
-        name: Ident,
-        params: Vec<Ident>,
-        body: Block,
-    },
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's form shows its fields")]
+pub enum DefinitionKind {
+    /// `const name = value;`
+    Const { name: Ident, value: Expr },
+    /// `fn name(params) = body;`
+    Fn { name: Ident, params: Vec<Ident>, body: Expr },
+    /// `proc name(params) body`. Every `var` in it is private to the whole call, and starts at 0.
+    Proc { name: Ident, params: Vec<Ident>, body: Block },
 }
 
+/// The forms of a [`Stmt`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum StmtKind {
+#[non_exhaustive]
+#[allow(missing_docs, reason = "each variant's form shows its fields")]
+pub enum StmtKind {
+    /// An assignment of any form.
     Assign(Assign),
     /// `skip;` or a lone `;`.
     Skip,
+    /// `{ ... }`, which opens no scope.
     Block(Block),
-    If {
-        cond: Expr,
-        then: Block,
-        otherwise: Option<Block>,
-    },
-    While {
-        cond: Expr,
-        body: Block,
-    },
-    DoWhile {
-        body: Block,
-        cond: Expr,
-    },
-    For {
-        header: Box<ForHeader>,
-        body: Block,
-    },
+    /// `if (cond) then else otherwise`
+    If { cond: Expr, then: Block, otherwise: Option<Block> },
+    /// `while (cond) body`
+    While { cond: Expr, body: Block },
+    /// `do body while (cond);`
+    DoWhile { body: Block, cond: Expr },
+    /// `for (header) body`
+    For { header: Box<ForHeader>, body: Block },
+    /// `break;`
     Break,
+    /// `continue;`
     Continue,
+    /// `return;` or `return value;`
     Return(Option<Expr>),
+    /// `assume cond;`
     Assume(Expr),
-    /// A procedure called as a statement.
-    Call {
-        name: Ident,
-        args: Vec<Expr>,
-    },
+    /// `name(args);`, which calls a procedure.
+    Call { name: Ident, args: Vec<Expr> },
     /// `var name := value;` in a procedure. With no value it sets the name to 0.
-    Var {
-        name: Ident,
-        value: Option<Expr>,
-    },
-    /// Only in a shared program: no checked version has one.
+    Var { name: Ident, value: Option<Expr> },
+    /// `<?>`. Only a shared program has one.
     Hole,
 }
 
+/// What stands between the parentheses of a `for`.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct ForHeader {
-    pub(crate) init: Option<Spanned<Assign>>,
-    pub(crate) cond: Option<Expr>,
-    pub(crate) step: Option<Spanned<Assign>>,
+#[non_exhaustive]
+pub struct ForHeader {
+    /// Runs once, before the loop.
+    pub init: Option<Spanned<Assign>>,
+    /// `None` means `true`.
+    pub cond: Option<Expr>,
+    /// Runs after the body, and after a `continue`.
+    pub step: Option<Spanned<Assign>>,
 }
 
+/// The forms of an assignment.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Assign {
+#[non_exhaustive]
+pub enum Assign {
     /// `:=` or `=`. When the value calls a procedure, the place's index is evaluated first.
     Set(Place, Expr),
     /// `+=`, `-=` or `*=`.
     Update(Place, BinaryOp, Expr),
+    /// `++`
     Increment(Place),
+    /// `--`
     Decrement(Place),
     /// `p, q := e, f`, with two or more pairs.
     Simultaneous(Vec<(Place, Expr)>),
 }
 
+/// What an assignment writes: a scalar, or a cell of an array.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Place {
-    pub(crate) name: Ident,
-    pub(crate) index: Option<Box<Expr>>,
+#[non_exhaustive]
+pub struct Place {
+    /// The scalar or the array.
+    pub name: Ident,
+    /// `None` for a scalar.
+    pub index: Option<Box<Expr>>,
 }
 
+/// The forms of an [`Expr`].
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum ExprKind {
+#[non_exhaustive]
+pub enum ExprKind {
+    /// A decimal literal. A minus sign is an operator of its own.
     Int(Int),
+    /// `true` or `false`.
     Bool(bool),
     /// A text literal, with its escapes resolved.
     Text(Box<str>),
     /// A parameter, a `var`, a constant or a scalar, looked up in that order.
     /// In an invariant, this name and an array's may end in `@` and a word.
     Name(Name),
+    /// `array[index]`
     Cell(Ident, Box<Expr>),
     /// A defined function, a procedure (only as a whole right side), or an uninterpreted function.
     Call(Ident, Box<[Expr]>),
+    /// `-x` or `!x`.
     Unary(UnaryOp, Box<Expr>),
+    /// `x op y`
     Binary(BinaryOp, Box<Expr>, Box<Expr>),
+    /// `p ? x : y`
     Conditional(Box<Expr>, Box<Expr>, Box<Expr>),
 }
 
+/// A prefix operator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum UnaryOp {
+#[non_exhaustive]
+pub enum UnaryOp {
+    /// `-`
     Negate,
+    /// `!`
     Not,
 }
 
+/// An infix operator.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum BinaryOp {
+#[non_exhaustive]
+pub enum BinaryOp {
+    /// `*`
     Mul,
+    /// `/`, which is Euclidean, and 0 for a zero divisor.
     Div,
+    /// `%`, which is Euclidean, and the dividend for a zero divisor.
     Rem,
+    /// `+`
     Add,
+    /// `-`
     Sub,
+    /// `<`
     Lt,
+    /// `<=`
     Le,
+    /// `>`
     Gt,
+    /// `>=`
     Ge,
+    /// `==`
     Eq,
+    /// `!=`
     Ne,
+    /// `&&`
     And,
+    /// `||`
     Or,
 }
 
 /// What a name of the program stands for, decided by its use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(crate) enum Kind {
+#[non_exhaustive]
+pub enum Kind {
+    /// One integer.
     Scalar,
+    /// A cell for every integer.
     Array,
     /// An uninterpreted function of this arity.
     Function(usize),

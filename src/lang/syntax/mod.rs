@@ -1,9 +1,11 @@
 //! Tokens, the syntax tree, parsing, checks and formatting.
 
-pub(crate) mod ast;
+pub mod ast;
 mod build;
 pub(crate) mod check;
+mod columns;
 mod format;
+mod layout;
 mod mistakes;
 pub(crate) mod parse;
 pub(crate) mod parsed;

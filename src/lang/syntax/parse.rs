@@ -20,7 +20,7 @@ lalrpop_mod!(
 pub(crate) type Parse<T> = Result<T, Vec<Diagnostic>>;
 
 pub(crate) fn parse_program(sources: &Sources, file: FileId) -> Parse<(Body, Marks)> {
-    match parse(sources, file, Token::StartProgram)? {
+    match parse(sources, whole(sources, file), Token::StartProgram)? {
         (Parsed::Program(body), marks) if marks.holes.is_empty() => Ok((body, marks)),
         (_, marks) => Err(marks.holes.into_iter().take(MAX_ERRORS).map(misplaced_hole).collect()),
     }
@@ -28,7 +28,9 @@ pub(crate) fn parse_program(sources: &Sources, file: FileId) -> Parse<(Body, Mar
 
 /// Every section of the result has one of the [`SECTION_NAMES`].
 pub(crate) fn parse_scenario(sources: &Sources, file: FileId) -> Parse<(ScenarioFile, Marks)> {
-    let (Parsed::Scenario(scenario), marks) = parse(sources, file, Token::StartScenario)? else {
+    let (Parsed::Scenario(scenario), marks) =
+        parse(sources, whole(sources, file), Token::StartScenario)?
+    else {
         unreachable!("the first token chooses what is parsed");
     };
     let names = scenario.sections.iter().map(|section| &section.name);
@@ -39,7 +41,13 @@ pub(crate) fn parse_scenario(sources: &Sources, file: FileId) -> Parse<(Scenario
 
 /// Parses a file that is one expression, whose names may end in `@` and a word.
 pub(crate) fn parse_invariant(sources: &Sources, file: FileId) -> Parse<Expr> {
-    let (Parsed::Invariant(expr), _) = parse(sources, file, Token::StartInvariant)? else {
+    parse_invariant_in(sources, whole(sources, file))
+}
+
+/// Parses one such expression out of a part of a file, which starts and ends between characters.
+/// The tree's spans and the errors' are places in that file.
+pub(crate) fn parse_invariant_in(sources: &Sources, part: Span) -> Parse<Expr> {
+    let (Parsed::Invariant(expr), _) = parse(sources, part, Token::StartInvariant)? else {
         unreachable!("the first token chooses what is parsed");
     };
     Ok(expr)
@@ -60,16 +68,20 @@ fn unknown_section(name: &Ident) -> Diagnostic {
         .note("the sections are `base`, `a`, `b`, `merge` and, with holes, `shared`")
 }
 
+fn whole(sources: &Sources, file: FileId) -> Span {
+    Span { file, start: 0, end: sources.text(file).len() as u32 }
+}
+
 type Stop = ParseError<u32, Token, Box<Diagnostic>>;
 
 fn run(stream: &mut Stream, builder: &mut Builder) -> Result<Parsed, Stop> {
-    let start = std::iter::once(Ok((0, stream.start, 0)));
+    let start = std::iter::once(Ok((stream.extent.start, stream.start, stream.extent.start)));
     language::FileParser::new().parse(builder, start.chain(stream))
 }
 
-fn parse(sources: &Sources, file: FileId, start: Token) -> Parse<(Parsed, Marks)> {
-    let text = sources.text(file);
-    let mut stream = Stream::new(file, text, start);
+fn parse(sources: &Sources, extent: Span, start: Token) -> Parse<(Parsed, Marks)> {
+    let (file, text) = (extent.file, sources.text(extent.file));
+    let mut stream = Stream::new(extent, text, start);
     let mut builder = Builder::new(file, text);
     match run(&mut stream, &mut builder) {
         Ok(parsed) if builder.errors.is_empty() => {

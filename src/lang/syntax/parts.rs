@@ -1,6 +1,8 @@
 //! The immediate parts of a node, for walks that treat most nodes alike.
 
-use super::ast::{Assign, Block, Expr, ExprKind, Place, Stmt, StmtKind};
+use super::ast::{
+    Assign, Block, DefinitionKind, Expr, ExprKind, Ident, Place, Program, Stmt, StmtKind,
+};
 
 /// The blocks directly inside a statement, in the order written.
 pub(crate) fn blocks(statement: &Stmt) -> impl Iterator<Item = &Block> {
@@ -15,9 +17,16 @@ pub(crate) fn blocks(statement: &Stmt) -> impl Iterator<Item = &Block> {
     first.into_iter().chain(second)
 }
 
+impl Stmt {
+    /// The blocks directly inside this statement, in the order written.
+    pub fn blocks(&self) -> impl Iterator<Item = &Block> {
+        blocks(self)
+    }
+}
+
 impl StmtKind {
     /// Visits the expressions of this statement that are outside its blocks.
-    pub(super) fn each_own_expr<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+    pub fn each_own_expr<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
         match self {
             StmtKind::Assign(assign) => assign.each_own_expr(visit),
             StmtKind::If { cond, .. }
@@ -56,7 +65,8 @@ impl Assign {
 }
 
 impl ExprKind {
-    pub(super) fn each_operand<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {
+    /// Visits the expressions directly inside this one, in the order written.
+    pub fn each_operand<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {
         match self {
             ExprKind::Int(_) | ExprKind::Bool(_) | ExprKind::Text(_) | ExprKind::Name(_) => {}
             ExprKind::Cell(_, operand) | ExprKind::Unary(_, operand) => visit(operand),
@@ -72,4 +82,70 @@ impl ExprKind {
             }
         }
     }
+}
+
+impl DefinitionKind {
+    /// The name that it defines.
+    pub fn name(&self) -> &Ident {
+        match self {
+            DefinitionKind::Const { name, .. }
+            | DefinitionKind::Fn { name, .. }
+            | DefinitionKind::Proc { name, .. } => name,
+        }
+    }
+
+    /// `a constant`, `a function` or `a procedure`.
+    pub(crate) fn described(&self) -> &'static str {
+        match self {
+            DefinitionKind::Const { .. } => "a constant",
+            DefinitionKind::Fn { .. } => "a function",
+            DefinitionKind::Proc { .. } => "a procedure",
+        }
+    }
+
+    /// The parameters, of which a constant has none.
+    pub fn params(&self) -> &[Ident] {
+        match self {
+            DefinitionKind::Const { .. } => &[],
+            DefinitionKind::Fn { params, .. } | DefinitionKind::Proc { params, .. } => params,
+        }
+    }
+}
+
+impl Program {
+    /// Visits every statement at every depth, those of procedures too.
+    pub(crate) fn each_statement<'a>(&'a self, visit: &mut impl FnMut(&'a Stmt)) {
+        for definition in self.definitions.values() {
+            if let DefinitionKind::Proc { body, .. } = &definition.node {
+                each_statement(body, visit);
+            }
+        }
+        each_statement(&self.body, visit);
+    }
+
+    /// Visits every expression at every depth, those of definitions too.
+    pub(crate) fn each_expr<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        for definition in self.definitions.values() {
+            if let DefinitionKind::Const { value: body, .. } | DefinitionKind::Fn { body, .. } =
+                &definition.node
+            {
+                each_expr(body, visit);
+            }
+        }
+        self.each_statement(&mut |stmt| stmt.each_own_expr(&mut |expr| each_expr(expr, visit)));
+    }
+}
+
+/// Visits every statement at every depth, outer ones first.
+pub(crate) fn each_statement<'a>(body: &'a [Stmt], visit: &mut impl FnMut(&'a Stmt)) {
+    for stmt in body {
+        visit(stmt);
+        blocks(stmt).for_each(|block| each_statement(block, visit));
+    }
+}
+
+/// Visits an expression and all within it, outer ones first.
+pub(crate) fn each_expr<'a>(expr: &'a Expr, visit: &mut impl FnMut(&'a Expr)) {
+    visit(expr);
+    expr.each_operand(|operand| each_expr(operand, visit));
 }

@@ -1,9 +1,12 @@
 //! The syntax tree as text that parses back to the same tree.
 
+use std::fmt;
+
 use super::ast::{
     Assign, BinaryOp, Block, DefinitionKind, Expr, ExprKind, Ident, Place, Program, Stmt, StmtKind,
     UnaryOp,
 };
+use crate::lang::budget::with_deep_stack;
 
 /// Deeper blocks are indented no further, or the size of the text would be quadratic.
 const MAX_INDENT: usize = 40;
@@ -22,13 +25,39 @@ pub(crate) fn definition(definition: &DefinitionKind, indent: usize) -> String {
     printed(|printer| printer.definition(definition, indent))
 }
 
-pub(crate) fn program(program: &Program) -> String {
-    let mut text = String::new();
-    if !program.observed.is_empty() {
-        text = format!("observe {};\n", names(&program.observed));
+/// An `observe` line, or nothing if there are no names.
+pub(crate) fn observed(observed: &[Ident], indent: usize) -> String {
+    if observed.is_empty() {
+        return String::new();
     }
-    text.extend(program.definitions.values().map(|each| definition(each, 0)));
-    text + &statements(&program.body, 0)
+    printed(|printer| printer.indent(indent).put("observe ").put(&names(observed)).put(";\n"))
+}
+
+/// An `invariant` line.
+pub(crate) fn invariant(hint: &Expr) -> String {
+    printed(|printer| printer.put("invariant ").whole(hint).put(";\n"))
+}
+
+impl fmt::Display for Program {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&with_deep_stack(|| {
+            let mut text = observed(&self.observed, 0);
+            text.extend(self.definitions.values().map(|each| definition(each, 0)));
+            text + &statements(&self.body, 0)
+        }))
+    }
+}
+
+impl fmt::Display for Stmt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&with_deep_stack(|| printed(|printer| printer.statement(self, 0))))
+    }
+}
+
+impl fmt::Display for Expr {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&with_deep_stack(|| expr(self)))
+    }
 }
 
 /// A text literal with this value.

@@ -8,10 +8,9 @@ use std::sync::Arc;
 use super::ast::{Kind, Name, Program};
 use super::check::{Checked, check};
 use super::parse::parse_program;
-use super::print;
 use crate::lang::budget::with_deep_stack;
 use crate::lang::diagnostic::{Diagnostic, InputError};
-use crate::lang::source::{self, FileId, Sources, Unreadable};
+use crate::lang::source::{self, FileId, Sources, Span, Unreadable};
 
 /// One program that has been parsed and checked. `Display` prints it without its comments.
 ///
@@ -55,12 +54,19 @@ impl SourceProgram {
         }
     }
 
-    pub(crate) fn ast(&self) -> &Program {
+    /// The syntax tree.
+    pub fn ast(&self) -> &Program {
         &self.checked.program
     }
 
-    pub(crate) fn kinds(&self) -> &BTreeMap<Name, Kind> {
+    /// The program's own names, `out` always among them: no definitions, parameters or `var`s.
+    pub fn kinds(&self) -> &BTreeMap<Name, Kind> {
         &self.checked.kinds
+    }
+
+    /// The text of a node of this program's tree, as it was written.
+    pub fn source(&self, span: Span) -> Option<&str> {
+        self.sources.get(span)
     }
 
     /// Holds one file, `FileId(0)`.
@@ -80,7 +86,7 @@ pub(crate) fn single_source(
 
 impl fmt::Display for SourceProgram {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&with_deep_stack(|| print::program(self.ast())))
+        fmt::Display::fmt(self.ast(), f)
     }
 }
 

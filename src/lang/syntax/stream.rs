@@ -5,7 +5,7 @@ use super::parsed::SECTION_NAMES;
 use super::token::{Lexeme, Lexemes, Token};
 use crate::lang::budget::MAX_NESTING;
 use crate::lang::diagnostic::Diagnostic;
-use crate::lang::source::{FileId, Span};
+use crate::lang::source::Span;
 
 /// The grammar's actions measure nesting exactly, but only once a form is complete. This looser
 /// bound on unfinished forms keeps the parser's stack small until then.
@@ -26,7 +26,8 @@ pub(super) struct Open {
 pub(super) struct Stream<'a> {
     pub(super) text: &'a str,
     pub(super) start: Token,
-    file: FileId,
+    /// The part of the file that is read. `text` ends where it does.
+    pub(super) extent: Span,
     lexemes: Lexemes<'a>,
     /// Tokens to give before any more of the text, last first.
     queued: Vec<Lexeme>,
@@ -46,12 +47,13 @@ pub(super) struct Stream<'a> {
 }
 
 impl<'a> Stream<'a> {
-    pub(super) fn new(file: FileId, text: &'a str, start: Token) -> Stream<'a> {
+    pub(super) fn new(extent: Span, text: &'a str, start: Token) -> Stream<'a> {
+        let text = &text[..extent.end as usize];
         Stream {
             text,
             start,
-            file,
-            lexemes: Lexemes::new(file, text),
+            extent,
+            lexemes: Lexemes::new(extent.file, text).after(extent.start as usize),
             queued: Vec::new(),
             current: None,
             previous: None,
@@ -65,7 +67,7 @@ impl<'a> Stream<'a> {
 
     /// A fresh stream that gives `queued`, last first, and then what this one has not read.
     pub(super) fn restarted(self, queued: Vec<Lexeme>) -> Stream<'a> {
-        Stream { lexemes: self.lexemes, queued, ..Stream::new(self.file, self.text, self.start) }
+        Stream { lexemes: self.lexemes, queued, ..Stream::new(self.extent, self.text, self.start) }
     }
 
     /// The token after `current`.
@@ -74,8 +76,8 @@ impl<'a> Stream<'a> {
     }
 
     pub(super) fn end_of_previous(&self) -> Span {
-        let end = self.previous.map_or(0, |previous| previous.span.end);
-        Span { file: self.file, start: end, end }
+        let end = self.previous.map_or(self.extent.start, |previous| previous.span.end);
+        Span { start: end, end, ..self.extent }
     }
 
     pub(super) fn in_for_header(&self) -> bool {

@@ -4,10 +4,11 @@ use fastrand::Rng;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use super::parse::parse_invariant_in;
 use super::token::{Lexemes, Token};
 use super::{SourceProgram, format};
 use crate::lang::scenario::Scenario;
-use crate::lang::source::FileId;
+use crate::lang::source::{FileId, Sources, Span};
 use crate::lang::version::Version;
 use crate::testing::generate::{merge_file, programs, scenarios};
 
@@ -115,7 +116,9 @@ proptest! {
 
     #[test]
     fn the_layout_does_not_depend_on_spacing((name, text) in files(), seeds: [u64; 2]) {
-        let [one, other] = seeds.map(|seed| format(name, respaced(&text, seed, false)).unwrap());
+        // Blocks that are indented alike would count as aligned.
+        let unindented = |seed| respaced(&text, seed, false).replace("\n ", "\n");
+        let [one, other] = seeds.map(|seed| format(name, unindented(seed)).unwrap());
         prop_assert_eq!(one, other);
     }
 
@@ -158,4 +161,14 @@ fn the_canonical_layout() {
         { snapshot_path => folder, prepend_module_to_snapshot => false, omit_expression => true },
         { insta::assert_snapshot!("layout", text) }
     );
+}
+
+#[test]
+fn an_expression_is_parsed_in_its_place_in_a_file() {
+    let mut sources = Sources::default();
+    let file = sources.add("proof", "é keep i@a == (j@b + 1) by é".to_owned());
+    let part = |start, end| parse_invariant_in(&sources, Span { file, start, end });
+    assert_eq!(sources.slice(part(7, 25).unwrap().span), "i@a == (j@b + 1)");
+    let first_place = |start, end| part(start, end).unwrap_err()[0].spans().next().unwrap().start;
+    assert_eq!([first_place(7, 14), first_place(7, 7), first_place(7, 27)], [14, 7, 25]);
 }

@@ -123,6 +123,12 @@ impl<'a> Lexemes<'a> {
     pub(crate) fn new(file: FileId, text: &'a str) -> Lexemes<'a> {
         Lexemes { lexer: Token::lexer(text), file }
     }
+
+    /// Passes over this many bytes.
+    pub(super) fn after(mut self, bytes: usize) -> Lexemes<'a> {
+        self.lexer.bump(bytes);
+        self
+    }
 }
 
 impl Iterator for Lexemes<'_> {

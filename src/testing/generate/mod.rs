@@ -9,7 +9,7 @@ use fastrand::Rng;
 use proptest::prelude::{Strategy, any};
 
 use self::random::Generator;
-use self::tree::{Site, Stmt};
+use self::tree::{Stmt, Target};
 
 /// The scalar that rare conditions test. No generated program assigns it.
 pub(crate) const RARE_NAME: &str = "k";
@@ -26,9 +26,9 @@ pub(crate) fn scenario(seed: u64) -> [String; 4] {
     let mut generator = Generator::new(seed);
     let base = generator.program(2..=4);
     let rng = &mut generator.rng;
-    let sites = base.sites();
-    let of_a = Edit::several(rng, &sites);
-    let mut of_b = Edit::several(rng, &sites);
+    let targets = base.targets();
+    let of_a = Edit::several(rng, &targets);
+    let mut of_b = Edit::several(rng, &targets);
     if rng.u8(..10) == 0 {
         of_b.push(of_a[0]);
     }
@@ -39,15 +39,15 @@ pub(crate) fn scenario(seed: u64) -> [String; 4] {
     match rng.u8(..12) {
         0 => drop(of_merge.remove(victim)),
         1 => of_merge.push(of_merge[victim]),
-        2 => of_merge.push(Edit::new(rng, &sites, Effect::RareChange)),
-        3 => of_merge.push(Edit::new(rng, &sites, Effect::Change)),
-        4..=7 => of_merge.push(Edit::new(rng, &sites, Effect::Rewrite)),
+        2 => of_merge.push(Edit::new(rng, &targets, Effect::RareChange)),
+        3 => of_merge.push(Edit::new(rng, &targets, Effect::Change)),
+        4..=7 => of_merge.push(Edit::new(rng, &targets, Effect::Rewrite)),
         _ => {}
     }
     [Vec::new(), of_a, of_b, of_merge].map(|edits| {
         let mut version = base.clone();
         for edit in edits {
-            version.replace(edit.site, &|stmt| edit.apply(stmt));
+            version.replace(edit.target, &|stmt| edit.apply(stmt));
         }
         version.to_string()
     })
@@ -108,17 +108,17 @@ enum Effect {
 /// An edit that can be replayed on any version, which is how the merge combines them.
 #[derive(Clone, Copy, PartialEq)]
 struct Edit {
-    site: Site,
+    target: Target,
     effect: Effect,
     seed: u64,
 }
 
 impl Edit {
-    fn new(rng: &mut Rng, sites: &[Site], effect: Effect) -> Edit {
-        Edit { site: sites[rng.usize(..sites.len())], effect, seed: rng.u64(..) }
+    fn new(rng: &mut Rng, targets: &[Target], effect: Effect) -> Edit {
+        Edit { target: targets[rng.usize(..targets.len())], effect, seed: rng.u64(..) }
     }
 
-    fn several(rng: &mut Rng, sites: &[Site]) -> Vec<Edit> {
+    fn several(rng: &mut Rng, targets: &[Target]) -> Vec<Edit> {
         let edit = |rng: &mut Rng| {
             let effect = match rng.u8(..10) {
                 0..=2 => Effect::Rewrite,
@@ -126,7 +126,7 @@ impl Edit {
                 7..=8 => Effect::RareChange,
                 _ => Effect::NewOutput,
             };
-            Edit::new(rng, sites, effect)
+            Edit::new(rng, targets, effect)
         };
         (0..rng.u8(1..=2)).map(|_| edit(rng)).collect()
     }
@@ -135,8 +135,8 @@ impl Edit {
         let mut generator = Generator::for_edit(self.seed);
         match self.effect {
             Effect::Rewrite => generator.rewrite(stmt),
-            Effect::Change => generator.change(stmt, self.site.in_loop),
-            Effect::RareChange => generator.rare_change(stmt, self.site.in_loop),
+            Effect::Change => generator.change(stmt, self.target.in_loop),
+            Effect::RareChange => generator.rare_change(stmt, self.target.in_loop),
             Effect::NewOutput => generator.new_output(stmt),
         }
     }

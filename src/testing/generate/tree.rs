@@ -103,7 +103,7 @@ pub(super) fn has_jump(block: &[Stmt], jump: &str) -> bool {
 
 /// A statement of base that an edit may replace.
 #[derive(Clone, Copy, PartialEq)]
-pub(super) struct Site {
+pub(super) struct Target {
     id: u32,
     pub(super) in_loop: bool,
 }
@@ -122,41 +122,44 @@ impl Program {
         self.procedures.iter_mut().map(|(_, body)| body).chain([&mut self.body])
     }
 
-    pub(super) fn sites(&self) -> Vec<Site> {
-        fn collect(block: &mut [Stmt], in_loop: bool, sites: &mut Vec<Site>) {
+    pub(super) fn targets(&self) -> Vec<Target> {
+        fn collect(block: &mut [Stmt], in_loop: bool, targets: &mut Vec<Target>) {
             for stmt in block {
-                sites.extend(stmt.id.map(|id| Site { id, in_loop }));
+                targets.extend(stmt.id.map(|id| Target { id, in_loop }));
                 let in_loop = in_loop || stmt.form.is_loop();
-                stmt.form.blocks_mut().into_iter().for_each(|inner| collect(inner, in_loop, sites));
+                stmt.form
+                    .blocks_mut()
+                    .into_iter()
+                    .for_each(|inner| collect(inner, in_loop, targets));
             }
         }
-        let mut sites = Vec::new();
-        self.clone().blocks_mut().for_each(|block| collect(block, false, &mut sites));
-        sites
+        let mut targets = Vec::new();
+        self.clone().blocks_mut().for_each(|block| collect(block, false, &mut targets));
+        targets
     }
 
-    /// Replaces each copy of the site's statement that earlier edits have left.
-    pub(super) fn replace(&mut self, site: Site, edit: &dyn Fn(Stmt) -> Vec<Stmt>) {
+    /// Replaces each copy of the target's statement that earlier edits have left.
+    pub(super) fn replace(&mut self, target: Target, edit: &dyn Fn(Stmt) -> Vec<Stmt>) {
         fn walk(
             block: &mut Vec<Stmt>,
             in_loop: bool,
-            site: Site,
+            target: Target,
             edit: &dyn Fn(Stmt) -> Vec<Stmt>,
         ) {
             for mut stmt in std::mem::take(block) {
                 // A copy peeled out of its loop is left alone, since the edit may add a `break`.
-                if stmt.id == Some(site.id) && in_loop == site.in_loop {
+                if stmt.id == Some(target.id) && in_loop == target.in_loop {
                     block.extend(edit(stmt));
                     continue;
                 }
                 let in_loop = in_loop || stmt.form.is_loop();
                 for inner in stmt.form.blocks_mut() {
-                    walk(inner, in_loop, site, edit);
+                    walk(inner, in_loop, target, edit);
                 }
                 block.push(stmt);
             }
         }
-        self.blocks_mut().for_each(|block| walk(block, false, site, edit));
+        self.blocks_mut().for_each(|block| walk(block, false, target, edit));
     }
 }
 

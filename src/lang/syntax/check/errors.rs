@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::lang::budget::{MAX_INLINED_NODES, MAX_NESTING};
+use crate::lang::budget::{MAX_INLINED_NODES, MAX_NESTING, MAX_VALUE_BITS};
 use crate::lang::diagnostic::{Diagnostic, quote};
 use crate::lang::source::Span;
 use crate::lang::syntax::ast::{
@@ -187,4 +187,11 @@ pub(super) fn inlining_too_deep(call: Span, definition: &DefinitionKind) -> Diag
             .label(call, "the definition's nesting adds to the nesting here")
             .note("shorten the chain of definitions that use each other");
     with_definition(error, definition)
+}
+
+pub(super) fn constant_too_large(name: &Ident, part: Span) -> Diagnostic {
+    let name = quote(name);
+    Diagnostic::new(format!("the constant {name} is over the limit of {MAX_VALUE_BITS} bits"))
+        .label(part, "the operands are so long that this can pass the limit")
+        .note("use a smaller value, or a name that stands for any value")
 }

@@ -4,6 +4,7 @@
 //! number of arguments in each call, no assignment to a constant, procedures called only as a
 //! statement or a whole right side, and nesting and size within the limits after inlining.
 
+mod constants;
 mod errors;
 mod inlining;
 mod order;
@@ -11,16 +12,13 @@ mod uses;
 
 use std::collections::BTreeMap;
 
-use super::ast::{Definition, DefinitionKind, Ident, Kind, Name, Program, Spanned, Stmt};
+use super::ast::{Definition, DefinitionKind, Kind, Name, OUT, Program, Spanned, Stmt};
 use super::parsed::Header;
 use crate::lang::budget::with_deep_stack;
 use crate::lang::diagnostic::Diagnostic;
 use crate::lang::source::Span;
 
 pub(crate) use errors::kind_name;
-
-/// The array that is always an output.
-pub(crate) const OUT: &str = "out";
 
 pub(crate) struct Checked {
     pub(crate) program: Program,
@@ -67,7 +65,8 @@ pub(crate) fn check(
     errors.append(&mut found.errors);
     match order::callees_first(&found.references) {
         Ok(order) if errors.is_empty() => {
-            inlining::check(&program, &order).map_err(|error| vec![error])?
+            inlining::check(&program, &order).map_err(|error| vec![error])?;
+            constants::check(&program, &order).map_err(|error| vec![error])?;
         }
         Ok(_) => {}
         Err(cycle) => errors.push(errors::recursion(&cycle)),
@@ -93,30 +92,4 @@ fn with_calls(mut error: Diagnostic, program: &Program, found: &uses::Found) -> 
         }
     }
     error
-}
-
-impl DefinitionKind {
-    pub(crate) fn name(&self) -> &Ident {
-        match self {
-            DefinitionKind::Const { name, .. }
-            | DefinitionKind::Fn { name, .. }
-            | DefinitionKind::Proc { name, .. } => name,
-        }
-    }
-
-    /// `a constant`, `a function` or `a procedure`.
-    pub(crate) fn described(&self) -> &'static str {
-        match self {
-            DefinitionKind::Const { .. } => "a constant",
-            DefinitionKind::Fn { .. } => "a function",
-            DefinitionKind::Proc { .. } => "a procedure",
-        }
-    }
-
-    fn params(&self) -> &[Ident] {
-        match self {
-            DefinitionKind::Const { .. } => &[],
-            DefinitionKind::Fn { params, .. } | DefinitionKind::Proc { params, .. } => params,
-        }
-    }
 }

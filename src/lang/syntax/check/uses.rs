@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
-use super::{OUT, errors};
+use super::errors;
 use crate::lang::diagnostic::{Diagnostic, MAX_ERRORS};
 use crate::lang::source::Span;
 use crate::lang::syntax::ast::{
-    Assign, DefinitionKind, Expr, ExprKind, Ident, Kind, Name, Place, Program, Spanned, Stmt,
+    Assign, DefinitionKind, Expr, ExprKind, Ident, Kind, Name, OUT, Place, Program, Spanned, Stmt,
     StmtKind,
 };
 use crate::lang::syntax::parts::blocks;

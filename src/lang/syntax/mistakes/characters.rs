@@ -1,6 +1,6 @@
 //! Text that is no token of the language.
 
-use super::{Mistake, Resume, Scene};
+use super::scene::{Mistake, Resume, Scene};
 use crate::lang::diagnostic::{Diagnostic, MAX_ERRORS, quote};
 use crate::lang::source::Span;
 use crate::lang::syntax::stream::Stream;
@@ -8,8 +8,7 @@ use crate::lang::syntax::token::Token;
 
 const INTEGERS_ONLY: &str =
     "every value is an integer: scale the quantity, as in cents for dollars";
-const NO_BITS: &str =
-    "there are no bit operations: use `*`, `/` and `%`, or a function such as `xor(x, y)`";
+const NO_BITS: &str = "there are no bit operations";
 
 /// If the parser stopped on a line of git's, an error for that conflict and for each later one.
 pub(crate) fn conflict_markers(stream: &Stream) -> Option<Vec<Diagnostic>> {
@@ -133,9 +132,18 @@ fn stray(scene: &Scene, character: char) -> Mistake {
         '\u{1b}' if rest.starts_with('[') => mistake("this starts a terminal colour code")
             .note("save the text again with colours turned off")
             .resume(Resume::Never),
-        '&' => mistake("write `&&` for \"and\"").note(NO_BITS),
-        '|' => mistake("write `||` for \"or\"").note(NO_BITS),
-        '^' | '~' => mistake("remove it").note(NO_BITS),
+        '&' if !scene.follows_an_operand() => mistake("there are no addresses or references")
+            .note("a procedure can assign the program's names directly"),
+        '&' => mistake(NO_BITS)
+            .note("for the low bits, write `x % 2` in place of `x & 1`, or `x % 256` for `x & 255`")
+            .note("for any other mask, use a function such as `bit_and(x, y)`")
+            .note("to join two conditions, write `&&`, which gives only 0 or 1"),
+        '|' => mistake(NO_BITS)
+            .note("use a function such as `bit_or(x, y)`, or `+` where no bit is in both")
+            .note("to join two conditions, write `||`, which gives only 0 or 1"),
+        '^' => mistake("there are no bit operations or powers")
+            .note("use a function such as `xor(x, y)` or `pow(x, n)`, or write out the product"),
+        '~' => mistake(NO_BITS).note("`~x` is `-x - 1`, and the opposite of a condition is `!p`"),
         '#' => mistake("a comment starts with `//`")
             .note("for a named constant, write `const NAME = 1;`"),
         '\'' | '`' => mistake("a text stands in double quotes, as in `\"a\"`"),

@@ -1,6 +1,6 @@
 //! Forms that other languages have and this one does not.
 
-use super::{Mistake, Scene};
+use super::scene::{Mistake, Scene};
 use crate::lang::diagnostic::quote;
 use crate::lang::syntax::token::Token;
 use crate::lang::syntax::wording::closest;

@@ -1,6 +1,6 @@
 //! Missing and unbalanced punctuation.
 
-use super::{Mistake, Resume, Scene};
+use super::scene::{Mistake, Resume, Scene};
 use crate::lang::diagnostic::quote;
 use crate::lang::syntax::parsed::SECTION_NAMES;
 use crate::lang::syntax::token::Token;

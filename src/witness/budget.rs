@@ -1,4 +1,4 @@
-//! A bound on the work of polishing a conflict.
+//! A bound on the work of shrinking and blaming a conflict.
 
 use std::ops::Range;
 
@@ -8,16 +8,16 @@ use crate::lang::syntax::ast::Program;
 
 /// Counted in interpreter steps rather than time, so that the result is the same on every machine.
 /// Long runs and large programs get fewer trials.
-pub(super) struct Effort {
+pub(super) struct StepBudget {
     left: u64,
     pub(super) fuel: u64,
     pub(super) deadline: Deadline,
 }
 
-impl Effort {
+impl StepBudget {
     /// `steps` is the length of the run that the trials are variations of.
-    pub(super) fn new(steps: u64, deadline: Deadline) -> Effort {
-        Effort { left: 1_000_000, fuel: steps.saturating_mul(2).saturating_add(200), deadline }
+    pub(super) fn new(steps: u64, deadline: Deadline) -> StepBudget {
+        StepBudget { left: 1_000_000, fuel: steps.saturating_mul(2).saturating_add(200), deadline }
     }
 
     pub(super) fn is_spent(&self) -> bool {
@@ -39,19 +39,19 @@ impl Effort {
     }
 }
 
-/// Removes as many items as it can while `suffices` accepts the rest, in ever smaller chunks.
+/// Delta debugging: removes as many items as it can while `suffices` accepts the rest, in ever smaller chunks.
 pub(super) fn minimise<T: Clone>(
     mut items: Vec<T>,
-    effort: &mut Effort,
-    mut suffices: impl FnMut(&[T], &mut Effort) -> bool,
+    budget: &mut StepBudget,
+    mut suffices: impl FnMut(&[T], &mut StepBudget) -> bool,
 ) -> Vec<T> {
     let mut size = items.len();
     while size > 0 {
         let mut start = 0;
-        while start < items.len() && !effort.is_spent() {
+        while start < items.len() && !budget.is_spent() {
             let rest = without(&items, start..items.len().min(start + size));
-            effort.charge(rest.len() as u64);
-            if suffices(&rest, effort) {
+            budget.charge(rest.len() as u64);
+            if suffices(&rest, budget) {
                 items = rest;
             } else {
                 start += size;

@@ -1,75 +1,85 @@
 //! What inputs are shrunk to show: a conflict, or a merge that alone does not finish.
 
-use super::effort::Effort;
+use super::budget::StepBudget;
+use super::conflict::{Conflict, ConflictKind};
+use super::output::Output;
 use super::replay::{record, wrong_output};
-use super::shrink::{Entry, Goal, SHORT_TABLE, by_table, shrink};
-use super::{Conflict, ConflictKind, Output};
+use super::shrink::{Entry, Predicate, SHORT_TABLE, by_table, shrink};
 use crate::lang::budget::Deadline;
 use crate::lang::int::Int;
 use crate::lang::interp::{self, End, Input, Run};
 use crate::lang::scenario::Scenario;
 use crate::lang::version::Version;
 
-/// How many entries of an input are nudged, to tell whether the variants agree by chance.
-const NUDGES: usize = 16;
+/// How many entries of an input are perturbed, to tell whether the variants agree by chance.
+const MAX_PERTURBATIONS: usize = 16;
 
 impl Conflict {
     /// Where A and B make the same change, they may do so only on this input. If they part on a
     /// neighbouring one, that conflict says more: no merge can be right.
-    pub(crate) fn sharpened(self, scenario: &Scenario, deadline: Deadline) -> Conflict {
+    pub(crate) fn with_strongest_kind(self, scenario: &Scenario, deadline: Deadline) -> Conflict {
         if self.kind() != ConflictKind::LostChange || self.lost().len() < 2 {
             return self;
         }
-        let goal =
-            SimilarConflict { scenario, like: &self, kind: ConflictKind::IncompatibleVariants };
-        let effort = &mut Effort::new(self.steps(), deadline);
-        let nudged = |(slot, value): Entry| {
+        let predicate = SameKindOfConflict {
+            scenario,
+            original: &self,
+            kind: ConflictKind::IncompatibleVariants,
+        };
+        let budget = &mut StepBudget::new(self.steps(), deadline);
+        let perturbed = |(slot, value): Entry| {
             let mut input = self.input().clone();
             input.set(slot, &value + &Int::ONE);
-            if effort.is_spent() { None } else { goal.conflict(&input, effort) }
+            if budget.is_spent() { None } else { predicate.conflict(&input, budget) }
         };
-        self.input().entries().into_iter().take(NUDGES).find_map(nudged).unwrap_or(self)
+        self.input()
+            .entries()
+            .into_iter()
+            .take(MAX_PERTURBATIONS)
+            .find_map(perturbed)
+            .unwrap_or(self)
     }
 
     /// A conflict of the same kind in an output of the same name, on a simpler input.
     pub(crate) fn shrunk(self, scenario: &Scenario, deadline: Deadline) -> Conflict {
-        let goal = SimilarConflict { scenario, like: &self, kind: self.kind() };
-        let effort = &mut Effort::new(self.steps(), deadline);
-        let input = shrink(self.input(), &goal, effort);
-        let Some(mut conflict) = goal.conflict(&input, effort) else { return self };
-        let zeros = goal.zeros_that_matter(&conflict, &input, effort);
+        let predicate = SameKindOfConflict { scenario, original: &self, kind: self.kind() };
+        let budget = &mut StepBudget::new(self.steps(), deadline);
+        let input = shrink(self.input(), &predicate, budget);
+        let Some(mut conflict) = predicate.conflict(&input, budget) else { return self };
+        let zeros = predicate.zeros_that_matter(&conflict, &input, budget);
         conflict.0.input = Input::from_entries(zeros.into_iter().chain(input.entries()));
         conflict
     }
 }
 
-struct SimilarConflict<'a> {
+struct SameKindOfConflict<'a> {
     scenario: &'a Scenario,
-    like: &'a Conflict,
+    original: &'a Conflict,
     kind: ConflictKind,
 }
 
-impl Goal for SimilarConflict<'_> {
-    fn is_shown_by(&self, input: &Input, effort: &mut Effort) -> bool {
-        self.wrong_output(input, effort).is_some()
+impl Predicate for SameKindOfConflict<'_> {
+    fn holds_on(&self, input: &Input, budget: &mut StepBudget) -> bool {
+        self.wrong_output(input, budget).is_some()
     }
 
-    fn reads(&self, input: &Input, effort: &mut Effort) -> Option<Input> {
-        Some(self.conflict(input, effort)?.0.input)
+    fn reads(&self, input: &Input, budget: &mut StepBudget) -> Option<Input> {
+        Some(self.conflict(input, budget)?.0.input)
     }
 }
 
-impl SimilarConflict<'_> {
+impl SameKindOfConflict<'_> {
     /// Most trials fail, so two versions that have to differ go first, and may spare the others.
-    fn runs(&self, input: &Input, effort: &mut Effort) -> Option<[Run; 4]> {
-        let mut run = |version| effort.finished_run(self.scenario.program(version), input);
-        let differ = |left: &Run, right: &Run| self.like.output().name_differs(left, right, input);
+    fn runs(&self, input: &Input, budget: &mut StepBudget) -> Option<[Run; 4]> {
+        let mut run = |version| budget.finished_run(self.scenario.program(version), input);
+        let differ =
+            |left: &Run, right: &Run| self.original.output().name_differs(left, right, input);
         if self.kind == ConflictKind::NewBehaviour {
             let (base, merge) = (run(Version::Base)?, run(Version::Merge)?);
             differ(&base, &merge).then_some(())?;
             return Some([base, run(Version::A)?, run(Version::B)?, merge]);
         }
-        let (first, second) = match self.like.lost()[..] {
+        let (first, second) = match self.original.lost()[..] {
             [Version::B] => (Version::B, Version::A),
             _ => (Version::A, Version::B),
         };
@@ -80,14 +90,14 @@ impl SimilarConflict<'_> {
         Some(runs)
     }
 
-    fn wrong_output(&self, input: &Input, effort: &mut Effort) -> Option<Output> {
-        let named = [(self.like.output().name.clone(), self.like.output().kind())];
-        wrong_output(&self.runs(input, effort)?, input, &named, Some(self.kind))
+    fn wrong_output(&self, input: &Input, budget: &mut StepBudget) -> Option<Output> {
+        let named = [(self.original.output().name.clone(), self.original.output().kind())];
+        wrong_output(&self.runs(input, budget)?, input, &named, Some(self.kind))
     }
 
-    fn conflict(&self, input: &Input, effort: &mut Effort) -> Option<Conflict> {
-        let output = self.wrong_output(input, effort)?;
-        record(self.scenario, input, output, effort.fuel, effort.deadline)
+    fn conflict(&self, input: &Input, budget: &mut StepBudget) -> Option<Conflict> {
+        let output = self.wrong_output(input, budget)?;
+        record(self.scenario, input, output, budget.fuel, budget.deadline)
     }
 
     /// What is not given is 0, but a reader wants to see the zeros that the four values rest on.
@@ -95,7 +105,7 @@ impl SimilarConflict<'_> {
         &self,
         conflict: &Conflict,
         input: &Input,
-        effort: &mut Effort,
+        budget: &mut StepBudget,
     ) -> Vec<Entry> {
         let mut zeros = conflict.input().entries();
         zeros.retain(|(_, value)| value.is_zero());
@@ -104,14 +114,14 @@ impl SimilarConflict<'_> {
         let cost_of_a_copy = input.entries().len() as u64 * 4;
         zeros.retain(|(slot, _)| {
             [1, -1].into_iter().any(|other| {
-                if effort.is_spent() {
+                if budget.is_spent() {
                     return false;
                 }
-                effort.charge(cost_of_a_copy);
+                budget.charge(cost_of_a_copy);
                 let mut input = input.clone();
                 input.set(slot.clone(), Int::small(other));
                 Version::ALL.into_iter().any(|version| {
-                    let run = effort.finished_run(self.scenario.program(version), &input);
+                    let run = budget.finished_run(self.scenario.program(version), &input);
                     run.is_none_or(|run| {
                         conflict.output().value(&run, &input) != *conflict.value(version)
                     })
@@ -123,33 +133,33 @@ impl SimilarConflict<'_> {
 }
 
 /// Simplifies an input on which three versions finish, and the merge meets `end` even with `fuel`.
-pub(crate) fn shrunk_for_stuck_merge(
+pub(crate) fn shrunk_for_unfinished_merge(
     scenario: &Scenario,
     input: &Input,
     end: End,
     fuel: u64,
     deadline: Deadline,
 ) -> Input {
-    let goal = StuckMerge { scenario, end };
+    let predicate = UnfinishedMerge { scenario, end };
     let mut reads = Input::default();
     let [base, a, b, _] = Version::ALL.map(|version| {
         interp::execute_logging(scenario.program(version), input, fuel, deadline, &mut reads).steps
     });
     // Trials have little fuel, so a merge that is only slow can pass them.
-    let effort = &mut Effort::new(base.max(a).max(b), deadline);
-    let small = shrink(&reads, &goal, effort);
-    effort.fuel = fuel;
-    if goal.is_shown_by(&small, effort) { small } else { reads }
+    let budget = &mut StepBudget::new(base.max(a).max(b), deadline);
+    let small = shrink(&reads, &predicate, budget);
+    budget.fuel = fuel;
+    if predicate.holds_on(&small, budget) { small } else { reads }
 }
 
-struct StuckMerge<'a> {
+struct UnfinishedMerge<'a> {
     scenario: &'a Scenario,
     end: End,
 }
 
-impl Goal for StuckMerge<'_> {
-    fn is_shown_by(&self, input: &Input, effort: &mut Effort) -> bool {
-        let mut end = |version| effort.run(self.scenario.program(version), input).end;
+impl Predicate for UnfinishedMerge<'_> {
+    fn holds_on(&self, input: &Input, budget: &mut StepBudget) -> bool {
+        let mut end = |version| budget.run(self.scenario.program(version), input).end;
         [Version::Base, Version::A, Version::B].into_iter().all(|other| end(other) == End::Finished)
             // Which of two nested loops uses the last of the fuel is chance.
             && match (end(Version::Merge), self.end) {
@@ -158,10 +168,10 @@ impl Goal for StuckMerge<'_> {
             }
     }
 
-    fn reads(&self, input: &Input, effort: &mut Effort) -> Option<Input> {
+    fn reads(&self, input: &Input, budget: &mut StepBudget) -> Option<Input> {
         let mut reads = Input::default();
         for program in Version::ALL.map(|version| self.scenario.program(version)) {
-            interp::execute_logging(program, input, effort.fuel, effort.deadline, &mut reads);
+            interp::execute_logging(program, input, budget.fuel, budget.deadline, &mut reads);
         }
         Some(reads)
     }
