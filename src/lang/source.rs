@@ -1,5 +1,6 @@
 //! Files and spans.
 
+mod charset;
 mod decode;
 
 use std::ops::Range;
@@ -7,6 +8,7 @@ use std::sync::{Arc, OnceLock};
 
 use codespan_reporting::files::{Error, Files};
 
+pub(crate) use charset::{Charset, Text, to_text};
 pub(crate) use decode::{Unreadable, decode, read, read_bytes};
 
 /// A file of a [`Sources`].
