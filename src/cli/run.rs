@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use mergeproof::interp::Input;
-use mergeproof::report::{Runs, input_from_json};
+use mergeproof::report::{Runs, input_from_json_bytes};
 use mergeproof::scenario::Scenario;
 use mergeproof::syntax::SourceProgram;
 
@@ -83,8 +83,8 @@ fn input(args: &Args) -> Result<Input, Failure> {
         let unusable = |cause: String| {
             Failure::Usage(format!("cannot use `{}` as the input: {cause}", path.display()))
         };
-        let text = read(path).map_err(|error| unusable(error.to_string()))?;
-        input.overlay(&input_from_json(&text).map_err(|error| unusable(error.to_string()))?);
+        let bytes = read(path).map_err(|error| unusable(error.to_string()))?;
+        input.overlay(&input_from_json_bytes(&bytes).map_err(|error| unusable(error.to_string()))?);
     }
     for assignment in &args.set {
         input.assign(assignment).map_err(|error| Failure::Usage(format!("in --set: {error}")))?;
@@ -92,7 +92,7 @@ fn input(args: &Args) -> Result<Input, Failure> {
     Ok(input)
 }
 
-fn read(path: &Path) -> io::Result<String> {
+fn read(path: &Path) -> io::Result<Vec<u8>> {
     let source: Box<dyn Read> =
         if path == Path::new("-") { Box::new(io::stdin()) } else { Box::new(File::open(path)?) };
     let (mut bytes, limit) = (Vec::new(), MAX_INPUT_MIB << 20);
@@ -101,10 +101,5 @@ fn read(path: &Path) -> io::Result<String> {
             "it is larger than the limit of {MAX_INPUT_MIB} MiB"
         )));
     }
-    // Redirection in Windows PowerShell saves a report as UTF-16.
-    if let Some(units) = bytes.strip_prefix(b"\xff\xfe") {
-        let units: Vec<u16> = units.as_chunks().0.iter().copied().map(u16::from_le_bytes).collect();
-        return Ok(String::from_utf16_lossy(&units));
-    }
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(bytes)
 }

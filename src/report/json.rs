@@ -1,129 +1,258 @@
 //! The JSON report. Integers of the language are decimal strings, because they have no size limit.
 
-use serde_json::{Map, Value, json};
+use serde::{Serialize, Serializer};
+use serde_json::Value;
 
-use super::SCHEMA;
-use crate::lang::int::Int;
-use crate::lang::interp::{Input, Slot};
+use super::json_input::InputObject;
+use crate::lang::interp::Input;
 use crate::lang::source::{Sources, Span};
 use crate::lang::version::Version;
 use crate::verify::{Outcome, Step, Verdict, Warning};
 use crate::witness::{Cause, Conflict, Output};
 
-pub(super) fn report(sources: &Sources, outcome: &Outcome) -> Value {
-    let warnings: Value = outcome.warnings.iter().map(|each| warning(sources, each)).collect();
-    let mut report =
-        json!({ "schema": SCHEMA, "verdict": outcome.verdict.name(), "warnings": warnings });
-    add_verdict(&mut report, sources, &outcome.verdict);
-    for (name, verdict) in outcome.outputs() {
-        add_verdict(&mut report["outputs"][name], sources, verdict);
-    }
-    if let Some(passes) = outcome.syntactically_conflict_free {
-        report["syntactically_conflict_free"] = passes.into();
-    }
-    if !outcome.dropped_hints.is_empty() {
-        let hints = outcome.dropped_hints.iter();
-        report["dropped_invariants"] =
-            hints.map(|hint| json!({ "invariant": hint.text, "reason": hint.why })).collect();
-    }
-    if !outcome.explanation.is_empty() {
-        report["explanation"] = steps(&outcome.explanation);
-    }
-    report["stats"] = json!({
-        "holes": outcome.stats.holes,
-        "solver_queries": outcome.stats.solver_queries,
-        "query_bytes": outcome.stats.query_bytes,
-        "milliseconds": u64::try_from(outcome.stats.elapsed.as_millis()).unwrap_or(u64::MAX),
-    });
-    report
+/// The `schema` of every JSON report. Fields may be added without changing it.
+pub const SCHEMA: u32 = 1;
+
+/// The object as it is printed, with a newline.
+pub(super) fn printed(object: &impl Serialize) -> String {
+    serde_json::to_string_pretty(object).expect("every key is a string") + "\n"
 }
 
-fn add_verdict(object: &mut Value, sources: &Sources, verdict: &Verdict) {
-    object["verdict"] = verdict.name().into();
-    match verdict {
-        Verdict::Verified(_) => {}
-        Verdict::Conflict(found) => object["conflict"] = conflict(sources, found),
-        Verdict::Unknown(unknown) => {
-            let place =
-                |(span, text): &(Span, String)| at(sources, *span, json!({ "message": text }));
-            object["reason"] = unknown.reason.as_str().into();
-            object["places"] = unknown.places.iter().map(place).collect();
-            object["advice"] = json!(unknown.advice);
+/// An object whose keys are data. They keep their order.
+pub(super) struct Members<'a, T>(Vec<(&'a str, T)>);
+
+impl<'a, T> FromIterator<(&'a str, T)> for Members<'a, T> {
+    fn from_iter<I: IntoIterator<Item = (&'a str, T)>>(members: I) -> Self {
+        Members(members.into_iter().collect())
+    }
+}
+
+impl<T: Serialize> Serialize for Members<'_, T> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+    }
+}
+
+impl<T> Members<'_, T> {
+    /// A member for each of the four versions.
+    pub(super) fn by_version(value: impl Fn(Version) -> T) -> Self {
+        Version::ALL.into_iter().map(|version| (version.name(), value(version))).collect()
+    }
+
+    fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct ReportObject<'a> {
+    schema: u32,
+    #[serde(flatten)]
+    verdict: VerdictObject<'a>,
+    warnings: Vec<WarningObject<'a>>,
+    #[serde(skip_serializing_if = "Members::is_empty")]
+    outputs: Members<'a, VerdictObject<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    syntactically_conflict_free: Option<bool>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    dropped_invariants: Vec<DroppedInvariant<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    explanation: Vec<StepObject<'a>>,
+    stats: StatsObject,
+}
+
+#[derive(Serialize)]
+struct DroppedInvariant<'a> {
+    invariant: &'a str,
+    reason: &'a str,
+}
+
+#[derive(Serialize)]
+struct StatsObject {
+    holes: usize,
+    solver_queries: usize,
+    query_bytes: usize,
+    milliseconds: u64,
+}
+
+impl<'a> ReportObject<'a> {
+    pub(super) fn new(sources: &'a Sources, outcome: &'a Outcome) -> Self {
+        let output = |(name, verdict)| (name, VerdictObject::new(sources, verdict));
+        let (hints, stats) = (outcome.dropped_hints.iter(), &outcome.stats);
+        ReportObject {
+            schema: SCHEMA,
+            verdict: VerdictObject::new(sources, &outcome.verdict),
+            warnings: outcome.warnings.iter().map(|it| WarningObject::new(sources, it)).collect(),
+            outputs: outcome.outputs().map(output).collect(),
+            syntactically_conflict_free: outcome.syntactically_conflict_free,
+            dropped_invariants: hints
+                .map(|hint| DroppedInvariant { invariant: &hint.text, reason: &hint.why })
+                .collect(),
+            explanation: outcome.explanation.iter().map(StepObject::new).collect(),
+            stats: StatsObject {
+                holes: stats.holes,
+                solver_queries: stats.solver_queries,
+                query_bytes: stats.query_bytes,
+                milliseconds: u64::try_from(stats.elapsed.as_millis()).unwrap_or(u64::MAX),
+            },
         }
     }
 }
 
-fn conflict(sources: &Sources, conflict: &Conflict) -> Value {
-    let cause = |cause: &Cause| {
-        let object = json!({
-            "version": cause.version.name(),
-            "differs_from": cause.reference.name(),
-            "missing": cause.is_missing,
-        });
-        at(sources, cause.span, object)
-    };
-    let value = |version: Version| (version.name(), conflict.value(version).to_string());
-    json!({
-        "kind": conflict.kind().name(),
-        "lost": Value::from_iter(conflict.lost().into_iter().map(Version::name)),
-        "output": output(conflict.output()),
-        "values": Value::from_iter(Version::ALL.map(value)),
-        "input": input(conflict.input()),
-        "edits": Value::from_iter(conflict.causes().iter().map(cause)),
-    })
+#[derive(Serialize)]
+#[serde(tag = "verdict", rename_all = "kebab-case")]
+enum VerdictObject<'a> {
+    Verified,
+    Conflict { conflict: Box<ConflictObject<'a>> },
+    Unknown { reason: &'a str, places: Vec<Remark<'a>>, advice: &'a [String] },
+}
+
+#[derive(Serialize)]
+struct Remark<'a> {
+    message: &'a str,
+    #[serde(flatten)]
+    place: Place<'a>,
+}
+
+impl<'a> VerdictObject<'a> {
+    fn new(sources: &'a Sources, verdict: &'a Verdict) -> Self {
+        let remark = |(span, message): &'a (Span, String)| Remark {
+            message,
+            place: Place::new(sources, *span),
+        };
+        match verdict {
+            Verdict::Verified(_) => VerdictObject::Verified,
+            Verdict::Conflict(found) => {
+                VerdictObject::Conflict { conflict: ConflictObject::new(sources, found).into() }
+            }
+            Verdict::Unknown(unknown) => VerdictObject::Unknown {
+                reason: &unknown.reason,
+                places: unknown.places.iter().map(remark).collect(),
+                advice: &unknown.advice,
+            },
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct ConflictObject<'a> {
+    kind: &'static str,
+    lost: Vec<&'static str>,
+    output: OutputObject<'a>,
+    values: Members<'a, String>,
+    input: InputObject,
+    edits: Vec<CauseObject<'a>>,
+}
+
+#[derive(Serialize)]
+struct CauseObject<'a> {
+    version: &'static str,
+    differs_from: &'static str,
+    missing: bool,
+    #[serde(flatten)]
+    place: Place<'a>,
+}
+
+impl<'a> ConflictObject<'a> {
+    fn new(sources: &'a Sources, conflict: &'a Conflict) -> Self {
+        let cause = |cause: &Cause| CauseObject {
+            version: cause.version.name(),
+            differs_from: cause.reference.name(),
+            missing: cause.is_missing,
+            place: Place::new(sources, cause.span),
+        };
+        ConflictObject {
+            kind: conflict.kind().name(),
+            lost: conflict.lost().into_iter().map(Version::name).collect(),
+            output: OutputObject::new(conflict.output()),
+            values: Members::by_version(|version| conflict.value(version).to_string()),
+            input: InputObject::new(conflict.input()),
+            edits: conflict.causes().iter().map(cause).collect(),
+        }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct OutputObject<'a> {
+    name: &'a str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    index: Option<String>,
+}
+
+impl<'a> OutputObject<'a> {
+    pub(super) fn new(output: &'a Output) -> Self {
+        OutputObject { name: &output.name, index: output.index.as_ref().map(ToString::to_string) }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct WarningObject<'a> {
+    kind: &'static str,
+    message: &'a str,
+    #[serde(flatten)]
+    place: Option<Place<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    input: Option<InputObject>,
+}
+
+impl<'a> WarningObject<'a> {
+    fn new(sources: &'a Sources, warning: &'a Warning) -> Self {
+        WarningObject {
+            kind: warning.kind.name(),
+            message: &warning.message,
+            place: warning.place.as_ref().map(|(span, _)| Place::new(sources, *span)),
+            input: warning.input.as_ref().map(InputObject::new),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct StepObject<'a> {
+    text: &'a str,
+    details: Vec<StepObject<'a>>,
+}
+
+impl<'a> StepObject<'a> {
+    fn new(step: &'a Step) -> Self {
+        StepObject { text: &step.text, details: step.details.iter().map(StepObject::new).collect() }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct Place<'a> {
+    file: &'a str,
+    line: usize,
+    column: usize,
+}
+
+impl<'a> Place<'a> {
+    pub(super) fn new(sources: &'a Sources, span: Span) -> Self {
+        let (line, column) = sources.line_column(span);
+        Place { file: sources.name(span.file), line, column }
+    }
+}
+
+// The same objects as values, for reports that add members of their own.
+
+pub(super) fn report(sources: &Sources, outcome: &Outcome) -> Value {
+    serde_json::json!(ReportObject::new(sources, outcome))
 }
 
 pub(super) fn output(output: &Output) -> Value {
-    let mut object = json!({ "name": output.name.as_str() });
-    if let Some(index) = &output.index {
-        object["index"] = index.to_string().into();
-    }
-    object
+    serde_json::json!(OutputObject::new(output))
 }
 
 pub(super) fn input(input: &Input) -> Value {
-    let (mut scalars, mut arrays, mut functions) = (Map::new(), Map::new(), Map::new());
-    for (slot, value) in input.entries() {
-        let (tables, table, key) = match slot {
-            Slot::Scalar(name) => {
-                scalars.insert(name.to_string(), value.to_string().into());
-                continue;
-            }
-            Slot::ArrayDefault(name) => (&mut arrays, name.to_string(), "default".to_owned()),
-            Slot::Cell(name, index) => (&mut arrays, name.to_string(), index.to_string()),
-            Slot::FunctionDefault(name, arity) => {
-                (&mut functions, format!("{name}/{arity}"), "default".to_owned())
-            }
-            Slot::Call(name, args) => {
-                let key = args.iter().map(Int::to_string).collect::<Vec<_>>().join(",");
-                (&mut functions, format!("{name}/{}", args.len()), key)
-            }
-        };
-        let table = tables.entry(table).or_insert_with(|| json!({ "default": "0" }));
-        table[key] = value.to_string().into();
-    }
-    json!({ "scalars": scalars, "arrays": arrays, "functions": functions })
+    serde_json::json!(InputObject::new(input))
 }
 
-fn warning(sources: &Sources, warning: &Warning) -> Value {
-    let mut object = json!({ "kind": warning.kind.name(), "message": warning.message });
-    if let Some((span, _)) = warning.place {
-        object = at(sources, span, object);
+pub(super) fn at(sources: &Sources, span: Span, object: Value) -> Value {
+    #[derive(Serialize)]
+    struct Placed<'a> {
+        #[serde(flatten)]
+        object: Value,
+        #[serde(flatten)]
+        place: Place<'a>,
     }
-    if let Some(shown_by) = &warning.input {
-        object["input"] = input(shown_by);
-    }
-    object
-}
-
-fn steps(list: &[Step]) -> Value {
-    list.iter().map(|step| json!({ "text": step.text, "details": steps(&step.details) })).collect()
-}
-
-pub(super) fn at(sources: &Sources, span: Span, mut object: Value) -> Value {
-    let (line, column) = sources.line_column(span);
-    object["file"] = sources.name(span.file).into();
-    object["line"] = line.into();
-    object["column"] = column.into();
-    object
+    serde_json::json!(Placed { object, place: Place::new(sources, span) })
 }

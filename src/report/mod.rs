@@ -12,16 +12,14 @@ mod style;
 use std::fmt;
 
 pub use git::GitReport;
-pub use json_input::input_from_json;
+pub use json::SCHEMA;
+pub use json_input::{input_from_json, input_from_json_bytes};
 pub use merge::MergeReport;
 pub use runs::Runs;
 
 use crate::lang::budget::with_deep_stack;
 use crate::lang::scenario::Scenario;
 use crate::verify::Outcome;
-
-/// The `schema` of every JSON report. Fields may be added without changing it.
-pub const SCHEMA: u32 = 1;
 
 /// An outcome, ready to print. Displays as the report for people, without colour, which is the
 /// same on every run.
@@ -52,7 +50,7 @@ impl<'a> Report<'a> {
 
     /// One JSON object, and a newline.
     pub fn json(&self) -> String {
-        format!("{:#}\n", json::report(self.scenario.sources(), self.outcome))
+        json::printed(&json::ReportObject::new(self.scenario.sources(), self.outcome))
     }
 }
 
