@@ -1,10 +1,9 @@
 //! `mergeproof completions`.
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
+use super::output;
 use super::status::{Failure, Status};
-use super::{Cli, output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -12,9 +11,9 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: Args) -> Result<Status, Failure> {
+pub fn run(args: Args, mut command: clap::Command) -> Result<Status, Failure> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut Cli::command(), "mergeproof", &mut script);
+    clap_complete::generate(args.shell, &mut command, "mergeproof", &mut script);
     output::print(script);
     Ok(Status::Success)
 }

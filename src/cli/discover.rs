@@ -2,9 +2,9 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::{fs, io};
 
 use mergeproof::Version;
+use walkdir::WalkDir;
 
 use super::status::Failure;
 
@@ -23,31 +23,47 @@ pub fn scenarios(paths: &[PathBuf]) -> Result<Vec<PathBuf>, Failure> {
 #[derive(Default)]
 struct Search {
     found: Vec<PathBuf>,
-    /// Without this, a symbolic link to a parent would be followed for ever.
+    /// Several paths or links can lead to one place.
     seen: BTreeSet<PathBuf>,
 }
 
 impl Search {
     /// A file that cannot be read counts as a scenario, so that its row says what is wrong.
-    fn visit(&mut self, path: &Path) -> Result<(), Failure> {
-        if !self.seen.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned())) {
-            return Ok(());
-        }
-        if !path.is_dir() {
-            self.found.push(path.to_owned());
-            return Ok(());
-        }
-        if is_scenario_directory(path) {
-            self.found.push(path.to_owned());
-        }
-        let cannot_list =
-            |error| Failure::Usage(format!("cannot list `{}`: {error}", path.display()));
-        for child in children(path).map_err(cannot_list)? {
-            if child.is_dir() || child.extension().is_some_and(|ending| ending == "merge") {
-                self.visit(&child)?;
+    fn visit(&mut self, root: &Path) -> Result<(), Failure> {
+        let mut walk = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
+        while let Some(entry) = walk.next() {
+            let path =
+                entry.as_ref().map_or_else(|error| error.path().unwrap_or(root), |it| it.path());
+            let is_wanted = path == root || !is_hidden(path);
+            match &entry {
+                Ok(directory) if directory.file_type().is_dir() => {
+                    if !is_wanted || !self.is_new(path) {
+                        walk.skip_current_dir();
+                    } else if is_scenario_directory(path) {
+                        self.found.push(path.to_owned());
+                    }
+                }
+                _ if !is_wanted => {}
+                Err(error) if path.is_dir() => {
+                    // A link to a parent has no such cause, and leads to nothing new.
+                    if let Some(cause) = error.io_error() {
+                        let message = format!("cannot list `{}`: {cause}", path.display());
+                        return Err(Failure::Usage(message));
+                    }
+                }
+                _ => {
+                    let is_scenario = path == root || path.extension() == Some("merge".as_ref());
+                    if is_scenario && self.is_new(path) {
+                        self.found.push(path.to_owned());
+                    }
+                }
             }
         }
         Ok(())
+    }
+
+    fn is_new(&mut self, path: &Path) -> bool {
+        self.seen.insert(path.canonicalize().unwrap_or_else(|_| path.to_owned()))
     }
 }
 
@@ -58,13 +74,6 @@ fn is_scenario_directory(path: &Path) -> bool {
     has(Version::Merge) && [Version::Base, Version::A, Version::B].into_iter().any(has)
 }
 
-fn children(directory: &Path) -> io::Result<BTreeSet<PathBuf>> {
-    let mut children = BTreeSet::new();
-    for entry in fs::read_dir(directory)? {
-        let entry = entry?;
-        if !entry.file_name().as_encoded_bytes().starts_with(b".") {
-            children.insert(entry.path());
-        }
-    }
-    Ok(children)
+fn is_hidden(path: &Path) -> bool {
+    path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"."))
 }

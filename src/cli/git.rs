@@ -3,10 +3,13 @@
 use mergeproof::git::{Merge, MergedFile};
 use mergeproof::report::{GitReport, Report};
 use mergeproof::verify::{Options, verify};
-use serde_json::Value;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use super::options::VerifyArgs;
 use super::output::{self, Format};
+use super::parallel::{Jobs, in_order};
 use super::status::{Failure, Status};
 use super::supervise;
 
@@ -18,17 +21,29 @@ pub struct Args {
     #[arg(long, value_enum, default_value = "human")]
     format: Format,
     #[command(flatten)]
+    jobs: Jobs,
+    #[command(flatten)]
     verify: VerifyArgs,
 }
 
 /// The verdicts, in the order in which one stands for the whole merge.
 const VERDICTS: [&str; 4] = ["error", "conflict", "unknown", "verified"];
 
-/// One file's verdict, and its report in both forms.
+/// One file's verdict, and its report in the form that was asked for.
 struct Checked {
     status: Status,
-    human: String,
-    json: Value,
+    verdict: &'static str,
+    text: String,
+}
+
+/// The library's frame, with the members that the verdicts go into.
+#[derive(Serialize, Deserialize)]
+struct GitObject {
+    #[serde(flatten)]
+    frame: Map<String, Value>,
+    files: Vec<Map<String, Value>>,
+    #[serde(default)]
+    verdict: String,
 }
 
 pub fn run(args: Args) -> Result<Status, Failure> {
@@ -45,16 +60,17 @@ fn check_all(args: &Args) -> Result<Status, Failure> {
         }
     };
     show(frame.heading());
-    let mut all = Vec::new();
-    for (position, file) in merge.files().iter().enumerate() {
+    let (files, colour) = (merge.files(), output::stdout_colour());
+    let check_one = |position: usize| {
         let mut options = options.clone();
         options.emit_smt = options.emit_smt.map(|all| all.join(format!("{:03}", position + 1)));
-        let checked = check(file.clone(), args.verify.clone(), &options);
-        show(format!("\n{}{}", frame.file_heading(file, output::stdout_colour()), checked.human));
-        all.push(checked);
-    }
+        check(files[position].clone(), args, &options, files.len() == 1)
+    };
+    let all = in_order(files.len(), &args.jobs, check_one, |position, checked| {
+        show(format!("\n{}{}", frame.file_heading(&files[position], colour), checked.text));
+    });
 
-    let count = |verdict: &str| all.iter().filter(|file| file.json["verdict"] == verdict).count();
+    let count = |verdict: &str| all.iter().filter(|file| file.verdict == verdict).count();
     let found: Vec<_> = VERDICTS.into_iter().filter(|verdict| count(verdict) > 0).collect();
     if all.len() > 1 {
         let counts = found.iter().rev().map(|verdict| format!("{} {verdict}", count(verdict)));
@@ -62,43 +78,47 @@ fn check_all(args: &Args) -> Result<Status, Failure> {
     }
     let status = all.iter().map(|file| file.status).max().unwrap_or(Status::Success);
     if args.format == Format::Json {
-        let mut report = parsed(&frame.json());
-        report["verdict"] = found.first().copied().unwrap_or("verified").into();
-        for (position, file) in all.iter().enumerate() {
-            for (key, value) in file.json.as_object().into_iter().flatten() {
-                report["files"][position][key] = value.clone();
-            }
+        let mut report: GitObject = parsed(&frame.json());
+        report.verdict = found.first().copied().unwrap_or("verified").to_owned();
+        for (object, file) in report.files.iter_mut().zip(&all) {
+            object.append(&mut parsed(&file.text));
         }
         output::print_json(&report);
     }
     Ok(status)
 }
 
-fn check(file: MergedFile, args: VerifyArgs, options: &Options) -> Checked {
-    let colour = output::stdout_colour();
-    let finished = supervise::within(options, true, move |clock| -> Result<Checked, Failure> {
+fn check(file: MergedFile, args: &Args, options: &Options, is_alone: bool) -> Checked {
+    let (colour, is_json) = (output::stdout_colour(), args.format == Format::Json);
+    let args = args.verify.clone();
+    let finished = supervise::within(options, is_alone, move |clock| -> Result<_, Failure> {
         let scenario = args.apply(file.scenario()?)?;
         let outcome = verify(&scenario, &clock.options())?;
         let report = Report::new(&scenario, &outcome);
-        let (human, json) = (report.human(colour), parsed(&report.json()));
-        Ok(Checked { status: args.status(&outcome), human, json })
+        let text = if is_json { report.json() } else { report.human(colour) };
+        Ok(Checked { status: args.status(&outcome), verdict: outcome.verdict().name(), text })
     });
     match finished {
         Ok(Ok(checked)) => checked,
         Ok(Err(failure)) => {
-            let human = match &failure {
+            let text = match &failure {
+                _ if is_json => output::json_text(&failure.json()),
                 Failure::Input(error) => error.render(colour).trim_end().to_owned() + "\n",
                 _ => format!("error: {failure}\n"),
             };
-            Checked { status: failure.status(), human, json: failure.json() }
+            Checked { status: failure.status(), verdict: "error", text }
         }
         Err(stopped) => {
-            let human = format!("unknown: {stopped}\n");
-            Checked { status: Status::Unknown, human, json: stopped.json() }
+            let text = if is_json {
+                output::json_text(&stopped.json())
+            } else {
+                format!("unknown: {stopped}\n")
+            };
+            Checked { status: Status::Unknown, verdict: "unknown", text }
         }
     }
 }
 
-fn parsed(report: &str) -> Value {
-    serde_json::from_str(report).expect("the library writes valid JSON")
+fn parsed<T: DeserializeOwned>(report: &str) -> T {
+    serde_json::from_str(report).expect("a report is a JSON object")
 }

@@ -8,9 +8,11 @@ mod git;
 mod merge;
 mod options;
 mod output;
+mod parallel;
 mod product;
 mod rows;
 mod run;
+mod signals;
 mod status;
 mod supervise;
 mod test;
@@ -19,7 +21,9 @@ mod write;
 
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+
+use self::status::Failure;
 
 const AFTER_HELP: &str = "\
 A scenario is a .merge file, a directory with base.imp, a.imp, b.imp and merge.imp, or four paths.
@@ -56,6 +60,7 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
+    signals::keep_ignoring_hang_up();
     let result = match Cli::parse().command {
         Command::Verify(args) => verify::run(args),
         Command::Test(args) => test::run(args),
@@ -65,9 +70,11 @@ pub fn main() -> ExitCode {
         Command::Fmt(args) => fmt::run(args),
         Command::Merge(args) => merge::run(args),
         Command::Git(args) => git::run(args),
-        Command::Completions(args) => completions::run(args),
+        Command::Completions(args) => completions::run(args, Cli::command()),
     };
     let status = result.unwrap_or_else(|failure| failure.report(output::Format::Human));
-    supervise::finish();
-    output::with_write_errors(status).into()
+    signals::finish();
+    // Output that was lost must not pass for success.
+    let lost = |error| Failure::Usage(format!("cannot write to standard output: {error}"));
+    output::write_error().map_or(status, |error| lost(error).report(output::Format::Human)).into()
 }

@@ -1,13 +1,15 @@
 //! Writing to the terminal or a pipe. `println!` is not used, because it panics on a closed pipe.
 
 use std::env;
-use std::io::{self, ErrorKind, IsTerminal, Write};
+use std::io::{self, ErrorKind, Write};
 use std::sync::OnceLock;
 
+use anstream::stream::RawStream;
+use anstream::{AutoStream, ColorChoice};
 use clap::ValueEnum;
+use serde::Serialize;
 
-use super::status::Status;
-use super::supervise;
+use super::signals;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -19,8 +21,9 @@ static WRITE_ERROR: OnceLock<io::Error> = OnceLock::new();
 
 /// A reader that has gone away changes nothing: the exit status still gives the verdict.
 pub fn print(text: impl AsRef<[u8]>) {
-    supervise::halt_if_interrupted();
-    let mut stdout = io::stdout().lock();
+    signals::halt_if_interrupted();
+    // The text has colour only if it should, and a merge must pass through byte for byte.
+    let mut stdout = AutoStream::always(io::stdout().lock());
     if let Err(error) = stdout.write_all(text.as_ref()).and_then(|()| stdout.flush())
         && error.kind() != ErrorKind::BrokenPipe
     {
@@ -28,20 +31,22 @@ pub fn print(text: impl AsRef<[u8]>) {
     }
 }
 
-pub fn print_json(json: &serde_json::Value) {
-    print(format!("{json:#}\n"));
+pub fn print_json(object: &impl Serialize) {
+    print(json_text(object));
+}
+
+pub fn json_text(object: &impl Serialize) -> String {
+    serde_json::to_string_pretty(object).expect("every key is a string") + "\n"
 }
 
 pub fn eprint(text: &str) {
-    supervise::halt_if_interrupted();
-    let _ = io::stderr().write_all(text.as_bytes());
+    signals::halt_if_interrupted();
+    let _ = AutoStream::always(io::stderr()).write_all(text.as_bytes());
 }
 
-/// Output that was lost, as to a full disk, must not pass for success.
-pub fn with_write_errors(status: Status) -> Status {
-    let Some(error) = WRITE_ERROR.get() else { return status };
-    eprint(&format!("error: cannot write to standard output: {error}\n"));
-    Status::BadInput
+/// Why some output was lost, as to a full disk.
+pub fn write_error() -> Option<&'static io::Error> {
+    WRITE_ERROR.get()
 }
 
 pub fn stdout_colour() -> bool {
@@ -52,11 +57,10 @@ pub fn stderr_colour() -> bool {
     wants_colour(&io::stderr())
 }
 
-fn wants_colour(stream: &impl IsTerminal) -> bool {
-    let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
-    let is_forced = variable("CLICOLOR_FORCE").is_some_and(|value| value != "0");
-    let is_capable = || stream.is_terminal() && variable("TERM").is_none_or(|term| term != "dumb");
-    variable("NO_COLOR").is_none() && (is_forced || is_capable())
+fn wants_colour(stream: &impl RawStream) -> bool {
+    // anstream takes any value for a yes, which would put colour into a script's pipe.
+    let is_declined = env::var_os("CLICOLOR_FORCE").is_some_and(|value| value == "0");
+    AutoStream::choice(stream) != ColorChoice::Never && (stream.is_terminal() || !is_declined)
 }
 
 /// The text with its control characters escaped, as a file's name may need.

@@ -1,12 +1,13 @@
 //! The result of one scenario under `test`, in each format.
 
+use anstyle::AnsiColor;
 use serde::Serialize;
 
 use super::output::printable;
 use super::status::Status;
 
 /// Every field is always present, as CSV needs.
-#[derive(Serialize)]
+#[derive(Clone, Serialize)]
 pub struct Row {
     pub scenario: String,
     /// Absent when the scenario could not be read.
@@ -49,8 +50,10 @@ impl Row {
     }
 
     pub fn human(&self, colour: bool) -> String {
-        let (mark, code) = if self.passed { ("ok  ", 32) } else { ("FAIL", 31) };
-        let mark = if colour { format!("\x1b[1;{code}m{mark}\x1b[0m") } else { mark.to_owned() };
+        let (mark, hue) =
+            if self.passed { ("ok  ", AnsiColor::Green) } else { ("FAIL", AnsiColor::Red) };
+        let style = if colour { hue.on_default().bold() } else { anstyle::Style::new() };
+        let mark = format!("{style}{mark}{style:#}");
         let (Row { verdict, milliseconds, .. }, name) = (self, printable(&self.scenario));
         let mut text = format!("{mark}  {verdict:8}  {milliseconds:5} ms  {name}");
         match self.warnings {
@@ -73,8 +76,17 @@ impl Row {
 
     pub fn csv(&self, with_header: bool) -> Vec<u8> {
         let mut writer = csv::WriterBuilder::new().has_headers(with_header).from_writer(Vec::new());
-        writer.serialize(self).expect("a row has only plain fields");
+        let mut row = self.clone();
+        [&mut row.scenario].into_iter().chain(&mut row.reason).for_each(keep_as_text);
+        writer.serialize(row).expect("a row has only plain fields");
         writer.into_inner().expect("writing to memory cannot fail")
+    }
+}
+
+/// Marks a cell that a spreadsheet would run as a formula.
+fn keep_as_text(cell: &mut String) {
+    if cell.starts_with(['\t', '\r']) || cell.trim_start().starts_with(['=', '+', '-', '@']) {
+        cell.insert(0, '\'');
     }
 }
 

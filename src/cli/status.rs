@@ -7,7 +7,7 @@ use mergeproof::diagnostic::{Diagnostic, InputError};
 use mergeproof::report::SCHEMA;
 use mergeproof::solver::SolverError;
 use mergeproof::verify;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::output::{self, Format};
 
@@ -64,24 +64,49 @@ impl Failure {
     }
 
     /// The report whose verdict is `error`.
-    pub fn json(&self) -> Value {
+    pub fn json(&self) -> impl Serialize {
         let diagnostics = match self {
-            Failure::Input(error) => error.diagnostics().iter().map(diagnostic_json).collect(),
-            _ => json!([{ "message": self.to_string() }]),
+            Failure::Input(error) => {
+                error.diagnostics().iter().map(DiagnosticObject::new).collect()
+            }
+            _ => vec![DiagnosticObject { message: self.to_string(), place: None, notes: None }],
         };
-        json!({ "schema": SCHEMA, "verdict": "error", "warnings": [], "diagnostics": diagnostics })
+        ErrorReport { schema: SCHEMA, verdict: "error", warnings: [], diagnostics }
     }
 }
 
-fn diagnostic_json(diagnostic: &Diagnostic) -> Value {
-    let mut object = json!({ "message": diagnostic.message() });
-    if let Some((file, line, column)) = diagnostic.place() {
-        object["file"] = file.into();
-        object["line"] = line.into();
-        object["column"] = column.into();
+#[derive(Serialize)]
+struct ErrorReport<'a> {
+    schema: u32,
+    verdict: &'static str,
+    warnings: [(); 0],
+    diagnostics: Vec<DiagnosticObject<'a>>,
+}
+
+#[derive(Serialize)]
+struct DiagnosticObject<'a> {
+    message: String,
+    #[serde(flatten)]
+    place: Option<Place<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    notes: Option<Vec<&'a str>>,
+}
+
+#[derive(Serialize)]
+struct Place<'a> {
+    file: &'a str,
+    line: usize,
+    column: usize,
+}
+
+impl<'a> DiagnosticObject<'a> {
+    fn new(diagnostic: &'a Diagnostic) -> Self {
+        DiagnosticObject {
+            message: diagnostic.message().to_owned(),
+            place: diagnostic.place().map(|(file, line, column)| Place { file, line, column }),
+            notes: Some(diagnostic.notes().collect()),
+        }
     }
-    object["notes"] = diagnostic.notes().collect();
-    object
 }
 
 /// One line.

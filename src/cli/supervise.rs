@@ -1,17 +1,17 @@
-//! What stands behind the library's polled deadline: a hard stop, signals, and a progress line.
+//! What stands behind the library's polled deadline: a hard stop, and a progress line.
 
 use std::io::{self, IsTerminal};
-use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
-use std::{fmt, process, thread};
+use std::{fmt, thread};
 
 use indicatif::ProgressBar;
 use mergeproof::report::SCHEMA;
-use mergeproof::solver;
 use mergeproof::verify::{Options, Progress};
-use serde_json::{Value, json};
+use serde::Serialize;
+
+use super::signals;
 
 /// How long past the limit the library has to notice it, and to say what it was doing.
 const GRACE: Duration = Duration::from_millis(250);
@@ -20,8 +20,6 @@ const QUIET: Duration = Duration::from_millis(300);
 const TICK: Duration = Duration::from_millis(80);
 /// Enough that the library need not map a stack of its own at each call. It is only reserved.
 const STACK_BYTES: usize = 256 << 20;
-
-static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// The time limit of one piece of work, counted from before its files are read.
 pub struct Clock {
@@ -46,16 +44,33 @@ pub struct Stopped {
     elapsed: Duration,
 }
 
+#[derive(Serialize)]
+struct UnknownReport<'a> {
+    schema: u32,
+    verdict: &'static str,
+    warnings: [(); 0],
+    reason: &'a str,
+    stats: Stats,
+}
+
+#[derive(Serialize)]
+struct Stats {
+    holes: usize,
+    solver_queries: usize,
+    milliseconds: u64,
+}
+
 impl Stopped {
-    pub fn json(&self) -> Value {
+    pub fn json(&self) -> impl Serialize {
         let milliseconds = self.elapsed.as_millis() as u64;
-        json!({
-            "schema": SCHEMA,
-            "verdict": "unknown",
-            "warnings": [],
-            "reason": self.reason,
-            "stats": { "holes": 0, "solver_queries": 0, "milliseconds": milliseconds },
-        })
+        let stats = Stats { holes: 0, solver_queries: 0, milliseconds };
+        UnknownReport {
+            schema: SCHEMA,
+            verdict: "unknown",
+            warnings: [],
+            reason: &self.reason,
+            stats,
+        }
     }
 }
 
@@ -86,7 +101,7 @@ pub fn within<T: Send + 'static>(
     }
 
     // This starts a thread too, which the work need not wait for.
-    handle_signals();
+    signals::handle();
 
     let mut line = ProgressLine::new(show_progress);
     let current_step = || lock(&step).clone();
@@ -148,39 +163,6 @@ impl Drop for ProgressLine {
     fn drop(&mut self) {
         self.clear();
     }
-}
-
-/// On Ctrl-C, SIGTERM or SIGHUP, kills the solvers and exits.
-pub fn handle_signals() {
-    static ONCE: Once = Once::new();
-    ONCE.call_once(|| {
-        // Without a handler, the solvers still stop at their own hard limit.
-        let _ = ctrlc::set_handler(|| {
-            INTERRUPTED.store(true, Ordering::SeqCst);
-            solver::stop_all();
-            let _no_write_under_way = uninterrupted();
-            process::exit(130);
-        });
-    });
-}
-
-/// Keeps a signal from ending the process until the guard is dropped.
-pub fn uninterrupted() -> MutexGuard<'static, ()> {
-    static CRITICAL: Mutex<()> = Mutex::new(());
-    lock(&CRITICAL)
-}
-
-/// Waits for the handler's exit, so that a solver which it killed is not reported as broken.
-pub fn halt_if_interrupted() {
-    while INTERRUPTED.load(Ordering::SeqCst) {
-        thread::park();
-    }
-}
-
-/// Kills the solvers of abandoned work.
-pub fn finish() {
-    solver::stop_all();
-    halt_if_interrupted();
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -1,23 +1,19 @@
 //! `mergeproof test`.
 
-use std::collections::BTreeMap;
-use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::{Duration, Instant};
-use std::{iter, thread};
+use std::path::PathBuf;
+use std::time::Instant;
 
 use clap::ValueEnum;
 use mergeproof::report::{Report, SCHEMA};
 use mergeproof::scenario::{Expectation, Scenario};
 use mergeproof::verify::{Options, Verdict, verify};
-use serde_json::json;
+use serde::Serialize;
 
 use super::options::VerifyArgs;
+use super::parallel::{Jobs, in_order};
 use super::rows::{Row, summary};
 use super::status::{Failure, Status};
-use super::supervise::{self, Clock, ProgressLine};
+use super::supervise::{self, Clock};
 use super::verify::run_arguments;
 use super::{discover, output};
 
@@ -29,9 +25,8 @@ pub struct Args {
     /// The form of the rows
     #[arg(long, value_enum, default_value = "human")]
     format: Format,
-    #[arg(long, short, value_name = "N")]
-    #[arg(help = "How many scenarios to verify at once [default: one for each core]")]
-    jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    jobs: Jobs,
     #[command(flatten)]
     verify: VerifyArgs,
 }
@@ -41,6 +36,14 @@ enum Format {
     Human,
     Json,
     Csv,
+}
+
+#[derive(Serialize)]
+struct Table<'a> {
+    schema: u32,
+    passed: usize,
+    failed: usize,
+    scenarios: &'a [Row],
 }
 
 pub fn run(args: Args) -> Result<Status, Failure> {
@@ -53,9 +56,8 @@ pub fn run(args: Args) -> Result<Status, Failure> {
 fn test(args: &Args) -> Result<Status, Failure> {
     let paths = discover::scenarios(&args.paths)?;
     let options = args.verify.prepare()?;
-    let jobs = args.jobs.or(thread::available_parallelism().ok()).map_or(1, NonZeroUsize::get);
-    let check = |position: usize| row(&paths[position], position, &args.verify, &options);
-    let rows = in_order(paths.len(), jobs, check, |position, row| match args.format {
+    let check = |position: usize| row(&paths, position, &args.verify, &options);
+    let rows = in_order(paths.len(), &args.jobs, check, |position, row| match args.format {
         Format::Human => output::print(row.human(output::stdout_colour())),
         Format::Csv => output::print(row.csv(position == 0)),
         Format::Json => {}
@@ -66,51 +68,14 @@ fn test(args: &Args) -> Result<Status, Failure> {
         Format::Json => {
             let passed = rows.iter().filter(|row| row.passed).count();
             let failed = rows.len() - passed;
-            output::print_json(
-                &json!({ "schema": SCHEMA, "passed": passed, "failed": failed, "scenarios": rows }),
-            );
+            output::print_json(&Table { schema: SCHEMA, passed, failed, scenarios: &rows });
         }
     }
     Ok(rows.iter().map(|row| row.status).max().unwrap_or(Status::Success))
 }
 
-/// Makes the rows in parallel, and shows each as soon as those before it have been shown.
-fn in_order(
-    total: usize,
-    jobs: usize,
-    make: impl Fn(usize) -> Row + Sync,
-    show: impl Fn(usize, &Row),
-) -> Vec<Row> {
-    let next = AtomicUsize::new(0);
-    let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&position| position < total);
-    let (sender, receiver) = mpsc::channel();
-    thread::scope(|scope| {
-        for sender in vec![sender; jobs.min(total)] {
-            let make = &make;
-            scope.spawn(move || {
-                iter::from_fn(take).try_for_each(|at| sender.send((at, make(at))).ok())
-            });
-        }
-        let (mut rows, mut early) = (Vec::new(), BTreeMap::new());
-        let mut progress = ProgressLine::new(true);
-        loop {
-            match receiver.recv_timeout(Duration::from_millis(100)) {
-                Ok((position, row)) => drop(early.insert(position, row)),
-                Err(RecvTimeoutError::Timeout) => {
-                    progress.show(&format!("{} of {total} done", rows.len() + early.len()));
-                }
-                Err(RecvTimeoutError::Disconnected) => return rows,
-            }
-            while let Some(row) = early.remove(&rows.len()) {
-                progress.clear();
-                show(rows.len(), &row);
-                rows.push(row);
-            }
-        }
-    })
-}
-
-fn row(path: &Path, position: usize, args: &VerifyArgs, options: &Options) -> Row {
+fn row(paths: &[PathBuf], position: usize, args: &VerifyArgs, options: &Options) -> Row {
+    let (path, is_alone) = (&paths[position], paths.len() == 1);
     let mut options = options.clone();
     if let Some(directory) = &mut options.emit_smt {
         let stem = path.file_stem().unwrap_or_default().to_string_lossy();
@@ -118,17 +83,18 @@ fn row(path: &Path, position: usize, args: &VerifyArgs, options: &Options) -> Ro
     }
     let (start, name) = (Instant::now(), path.display().to_string());
     let (path, args) = (path.to_owned(), args.clone());
-    let mut row = match supervise::within(&options, false, move |clock| check(path, &args, clock)) {
-        Ok(Ok(row)) => row,
-        Ok(Err(failure)) => {
-            let mut row = Row::failed(name, "error", failure.to_string(), failure.status());
-            if let Failure::Input(error) = failure {
-                row.report = error.render(output::stdout_colour());
+    let mut row =
+        match supervise::within(&options, is_alone, move |clock| check(path, &args, clock)) {
+            Ok(Ok(row)) => row,
+            Ok(Err(failure)) => {
+                let mut row = Row::failed(name, "error", failure.to_string(), failure.status());
+                if let Failure::Input(error) = failure {
+                    row.report = error.render(output::stdout_colour());
+                }
+                row
             }
-            row
-        }
-        Err(stopped) => Row::failed(name, "unknown", stopped.to_string(), Status::Negative),
-    };
+            Err(stopped) => Row::failed(name, "unknown", stopped.to_string(), Status::Negative),
+        };
     row.milliseconds = start.elapsed().as_millis() as u64;
     row
 }

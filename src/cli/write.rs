@@ -4,8 +4,8 @@ use std::fs::{self, Metadata};
 use std::io::{self, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 
+use super::signals;
 use super::status::Failure;
-use super::supervise;
 
 /// Writes the file, so that it holds either the old content or the new whatever happens. It keeps
 /// its permissions, and a symbolic link keeps pointing to it.
@@ -26,8 +26,8 @@ fn replace(path: &Path, content: &[u8]) -> io::Result<()> {
     let target = behind_links(path);
     let directory = target.parent().filter(|parent| !parent.as_os_str().is_empty());
 
-    supervise::handle_signals();
-    let _no_temporary_left_behind = supervise::uninterrupted();
+    signals::handle();
+    let _no_temporary_left_behind = signals::uninterrupted();
     // Unlike tempfile's own, a file opened this way gets the permissions that the umask allows.
     let mut file = tempfile::Builder::new()
         .prefix(".mergeproof")

@@ -97,7 +97,34 @@ fn colour_is_for_terminals_and_yields_to_no_color() {
         assert!(!has_colour(&[]));
         assert!(has_colour(&[("CLICOLOR_FORCE", "1")]));
         assert!(!has_colour(&[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")]));
+        assert!(!has_colour(&[("CLICOLOR_FORCE", "0")]));
     }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn clicolor_0_turns_colour_off_on_a_terminal() {
+    for (value, has_colour) in [("1", true), ("0", false)] {
+        let sandbox = sandbox();
+        let mut terminal = sandbox.program("python3");
+        terminal.args(["-c", "import pty, sys; pty.spawn(sys.argv[1:])", crate::support::BINARY]);
+        terminal.args(["verify", "absent.merge"]).env("TERM", "xterm").env("CLICOLOR", value);
+        let shown = Finished::of(&mut terminal).says("no such file").stdout;
+        assert_eq!(shown.contains("\x1b[0m"), has_colour, "{shown:?}");
+    }
+}
+
+#[test]
+fn no_csv_cell_starts_a_formula() {
+    let sandbox =
+        Sandbox::with(&[("=1+1.merge", RIGHT), ("@a.merge", "base {"), ("-b.merge", RIGHT)]);
+    let paths = ["--", "=1+1.merge", "@a.merge", "-b.merge"];
+    let csv = sandbox.run(&[&["test", "--format=csv"][..], &paths].concat()).exits(2).stdout;
+    let rows: Vec<_> = csv::Reader::from_reader(csv.as_bytes()).records().flatten().collect();
+    assert_eq!([&rows[0][0], &rows[1][0], &rows[2][0]], ["'=1+1.merge", "'@a.merge", "'-b.merge"]);
+    assert!(rows[1].iter().any(|reason| reason.starts_with("'@a.merge:1:")), "{csv}");
+    let json = sandbox.run(&["test", "--format=json", "=1+1.merge"]).json();
+    assert_eq!(json["scenarios"][0]["scenario"], "=1+1.merge");
 }
 
 #[test]
@@ -187,6 +214,20 @@ fn test_is_not_trapped_by_a_link_to_a_parent() {
     let sandbox = sandbox();
     std::os::unix::fs::symlink("..", sandbox.path("four/up")).unwrap();
     sandbox.run(&["test", "."]).exits(0).says("3 passed");
+}
+
+#[cfg(unix)]
+#[test]
+fn test_follows_links_once_skips_what_is_hidden_and_reports_a_broken_link() {
+    let sandbox =
+        Sandbox::with(&[(".all/s.merge", RIGHT), (".all/.old/s.merge", ""), (".all/.s.merge", "")]);
+    sandbox.write("other/t.merge", RIGHT);
+    for (link, target) in [("one", "../other"), ("two", "../other"), ("junk", "absent")] {
+        std::os::unix::fs::symlink(target, sandbox.path(".all").join(link)).unwrap();
+    }
+    sandbox.run(&["test", ".all"]).exits(0).says("2 passed").says(".all/one/t.merge");
+    std::os::unix::fs::symlink("absent", sandbox.path(".all/gone.merge")).unwrap();
+    sandbox.run(&["test", ".all", "typo"]).exits(2).says("2 passed, 2 failed");
 }
 
 #[cfg(unix)]
