@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::SolverError;
+use super::error::SolverError;
 use super::install::{install, installed};
 
 /// Which solver to start, once a goal needs one.
@@ -46,6 +46,18 @@ impl SolverChoice {
     }
 }
 
-pub(super) fn from_environment() -> Option<PathBuf> {
+fn from_environment() -> Option<PathBuf> {
     std::env::var_os("MERGEPROOF_SOLVER").filter(|value| !value.is_empty()).map(PathBuf::from)
+}
+
+/// The solver named by `MERGEPROOF_SOLVER`, or else the pinned Z3, installed if need be. Where it
+/// cannot be, one on the `PATH`.
+#[cfg(test)]
+pub(crate) fn for_tests() -> SolverChoice {
+    static FOUND: std::sync::LazyLock<PathBuf> = std::sync::LazyLock::new(|| {
+        let pinned = from_environment().map_or_else(install, Ok);
+        let found = pinned.or_else(|error| SolverChoice::default().locate().map_err(|_| error));
+        found.unwrap_or_else(|error| panic!("{error}"))
+    });
+    SolverChoice::named(&*FOUND)
 }

@@ -14,8 +14,9 @@ enum Cause {
     Installation { cause: String },
 }
 
-const HOW_TO_GET_ONE: &str = "run again with --install-solver, which installs Z3 with pip, or \
-    install a system package: `apt install z3`, `dnf install z3`, `brew install z3`, or cvc5";
+const PACKAGES: &str = "`apt install z3`, `dnf install z3`, `apk add z3` or `brew install z3`";
+const HOW_TO_GET_ONE: &str =
+    "run again with --install-solver, which installs Z3 with pip, or install cvc5 or a system Z3";
 
 impl SolverError {
     pub(super) fn missing(wanted: Option<&Path>) -> SolverError {
@@ -36,22 +37,26 @@ impl fmt::Display for SolverError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.0 {
             Cause::Missing { wanted: None } => {
-                write!(f, "this needs an SMT solver, and none was found: {HOW_TO_GET_ONE}")
+                write!(
+                    f,
+                    "this needs an SMT solver, and none was found: {HOW_TO_GET_ONE}: {PACKAGES}"
+                )
             }
             Cause::Missing { wanted: Some(wanted) } => write!(
                 f,
                 "the solver `{}` was not found, or is not executable: correct --solver or \
-                 MERGEPROOF_SOLVER, or leave them out and {HOW_TO_GET_ONE}",
+                 MERGEPROOF_SOLVER, or leave them out and {HOW_TO_GET_ONE}: {PACKAGES}",
                 wanted.display()
             ),
             Cause::Broken { program, cause } => {
                 write!(f, "the solver `{}` {cause}", program.display())
             }
-            Cause::Installation { cause } => write!(
-                f,
-                "cannot install Z3: {cause}. A system package will do instead: `apt install z3`, \
-                 `dnf install z3` or `brew install z3`"
-            ),
+            Cause::Installation { cause } => {
+                write!(
+                    f,
+                    "cannot install Z3: {cause}. A system package will do instead: {PACKAGES}"
+                )
+            }
         }
     }
 }

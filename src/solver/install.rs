@@ -1,13 +1,12 @@
 //! Installing the pinned Z3 from the Z3 team's own wheel.
 
-use std::env::consts::EXE_SUFFIX;
-use std::fs;
+use std::env::consts::{ARCH, EXE_SUFFIX, OS};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::sync::{Mutex, PoisonError};
+use std::{fs, io};
 
-use super::SolverError;
-use super::error::excerpt;
+use super::error::{SolverError, excerpt};
 
 const Z3_VERSION: &str = "5.5.0.0";
 
@@ -45,32 +44,65 @@ fn fetch() -> Result<PathBuf, String> {
     let cannot_write = |error| format!("cannot write to {}: {error}", directory.display());
     fs::create_dir_all(&directory).map_err(cannot_write)?;
     let staging = tempfile::tempdir_in(&directory).map_err(cannot_write)?;
-
-    let mut pip = find_pip().ok_or("pip was not found (on Debian, `apt install python3-pip`)")?;
-    pip.args(["install", "--quiet", "--no-input", "--disable-pip-version-check", "--no-user"])
-        .args(["--no-deps", "--no-compile", "--only-binary=:all:", "--target"])
-        .arg(staging.path())
-        .arg(format!("z3-solver=={Z3_VERSION}"));
-    succeed(&mut pip).map_err(|cause| format!("pip failed: {cause}"))?;
+    download(staging.path())?;
 
     let fetched = program_in(&staging.path().join("bin"));
-    succeed(Command::new(&fetched).arg("--version"))
+    move_libraries(&staging.path().join("z3").join("lib"), &directory).map_err(cannot_write)?;
+    // It is tried where it will stand, beside its libraries, under a name that nothing looks for.
+    let on_trial = tempfile::Builder::new()
+        .suffix(EXE_SUFFIX)
+        .make_in(&directory, |path| fs::rename(&fetched, path))
+        .map_err(|error| format!("the wheel gave no z3 program: {error}"))?;
+    succeed(Command::new(on_trial.path()).arg("--version"))
         .map_err(|cause| format!("the z3 of the wheel does not run: {cause}"))?;
     let program = program_in(&directory);
-    match fs::rename(&fetched, &program) {
+    match fs::rename(on_trial.path(), &program) {
         Ok(()) => Ok(program),
         // Windows refuses to replace a copy that another process installed and is running.
         Err(error) => installed().ok_or_else(|| cannot_write(error)),
     }
 }
 
-fn find_pip() -> Option<Command> {
+/// Unpacks the wheel into an empty directory, wherever the user's pip would put a package.
+fn download(target: &Path) -> Result<(), String> {
     let command = |words: &[&str]| {
         let mut command = Command::new(words[0]);
-        command.args(&words[1..]);
+        // Python would take a `pip.py` in the current directory for pip.
+        command.args(&words[1..]).current_dir(target);
         command
     };
-    PIPS.into_iter().find(|words| succeed(command(words).arg("--version")).is_ok()).map(command)
+    let mut pips = PIPS.into_iter();
+    let words = pips.find(|words| succeed(command(words).arg("--version")).is_ok());
+    let mut pip = command(words.ok_or("pip was not found (on Debian, `apt install python3-pip`)")?);
+    pip.envs([("PIP_REQUIRE_VIRTUALENV", "0"), ("PIP_REQUIRE_VENV", "0")])
+        .args(["install", "--quiet", "--no-input", "--disable-pip-version-check"])
+        .args(["--no-user", "--prefix="])
+        .args(cfg!(unix).then_some("--root=/"))
+        .args(["--no-deps", "--no-compile", "--only-binary=:all:", "--target"])
+        .arg(target)
+        .arg(format!("z3-solver=={Z3_VERSION}"));
+    succeed(&mut pip).map_err(|cause| {
+        if cause.contains("No matching distribution") {
+            format!(
+                "pip has no wheel for this {ARCH} {OS} system, or cannot reach its index ({cause})"
+            )
+        } else {
+            format!("pip failed: {cause}")
+        }
+    })
+}
+
+/// On Windows the program needs the wheel's C++ runtime beside it.
+fn move_libraries(from: &Path, to: &Path) -> io::Result<()> {
+    for entry in fs::read_dir(from).into_iter().flatten() {
+        let name = entry?.file_name();
+        if Path::new(&name).extension() == Some("dll".as_ref()) {
+            let moved = fs::rename(from.join(&name), to.join(&name));
+            // Another installation's copy cannot be replaced while it is in use.
+            moved.or_else(|error| if to.join(&name).exists() { Ok(()) } else { Err(error) })?;
+        }
+    }
+    Ok(())
 }
 
 fn succeed(command: &mut Command) -> Result<(), String> {

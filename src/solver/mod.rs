@@ -11,16 +11,9 @@ mod sexp;
 
 pub use child::stop_all;
 pub use choice::SolverChoice;
+#[cfg(test)]
+pub(crate) use choice::for_tests;
 pub use error::SolverError;
 pub use install::install;
 pub(crate) use process::{Dialect, Process};
 pub(crate) use sexp::Sexp;
-
-/// The solver named by `MERGEPROOF_SOLVER`, or else the pinned Z3, installed if need be.
-#[cfg(test)]
-pub(crate) fn for_tests() -> SolverChoice {
-    match choice::from_environment() {
-        Some(solver) => SolverChoice::named(solver),
-        None => SolverChoice::named(install().unwrap_or_else(|error| panic!("{error}"))),
-    }
-}

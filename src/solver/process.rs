@@ -8,9 +8,9 @@ use std::thread;
 use std::time::Duration;
 
 use super::child::{Pipes, Supervised};
-use super::error::excerpt;
-use super::sexp::{Reader, Stop};
-use super::{Sexp, SolverChoice, SolverError};
+use super::choice::SolverChoice;
+use super::error::{SolverError, excerpt};
+use super::sexp::{Reader, Sexp, Stop};
 use crate::lang::budget::Deadline;
 
 /// The solvers whose command lines and options we know.
@@ -177,7 +177,7 @@ fn first_words(mut pipe: impl Read + Send + 'static) -> io::Result<Receiver<Stri
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::solver::for_tests;
+    use crate::solver::choice::for_tests;
 
     fn start() -> Process {
         Process::start(&for_tests(), Deadline::NEVER).unwrap()

@@ -4,17 +4,15 @@
 
 use std::ffi::OsString;
 use std::io::{BufRead, BufReader};
-use std::os::unix::fs::symlink;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc;
 use std::time::Duration;
 use std::{env, fs, thread};
 
-use mergeproof::solver::install;
-
 use crate::scenarios::{RESPELLED, RIGHT, TWICE};
-use crate::support::{BINARY, Finished, Sandbox, project_path};
+use crate::support::{BINARY, Finished, Sandbox, project_path, usual_solver};
 
 fn sandbox() -> Sandbox {
     Sandbox::with(&[("s.merge", RESPELLED), ("right.merge", RIGHT), ("twice.merge", TWICE)])
@@ -27,7 +25,10 @@ fn mock(name: &str) -> PathBuf {
 /// Starts a command whose standard error is also descriptor 3, which every process under it
 /// inherits. So that stream ends only once all of them have.
 fn start(sandbox: &Sandbox, solver: &str, args: &[&str]) -> Child {
-    let mut shell = sandbox.program("sh");
+    start_in(sandbox.program("sh"), solver, args)
+}
+
+fn start_in(mut shell: Command, solver: &str, args: &[&str]) -> Child {
     shell
         .args(["-c", r#"exec "$0" "$@" 3>&2"#, BINARY])
         .args(args)
@@ -70,19 +71,39 @@ fn a_solver_that_gives_no_answer_is_unknown() {
     }
 }
 
+fn signal_once_started(child: &mut Child, signal: &str) {
+    let mut line = String::new();
+    BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
+    assert_eq!(line, "started\n");
+    let kill = format!("kill -{signal} {}", child.id());
+    Finished::of(Command::new("sh").args(["-c", &kill])).exits(0);
+}
+
 #[test]
 fn no_solver_outlives_a_signal() {
+    // The tests may themselves be running under `nohup`.
+    let ignores_hang_up =
+        Command::new("sh").args(["-c", "kill -HUP $$"]).status().unwrap().success();
+    let hang_up = (!ignores_hang_up).then_some(("test", "HUP"));
     for (command, signal) in
-        [("verify", "INT"), ("verify", "TERM"), ("test", "INT"), ("test", "HUP")]
+        [("verify", "INT"), ("verify", "TERM"), ("test", "INT")].into_iter().chain(hang_up)
     {
         let sandbox = sandbox();
         let mut child = start(&sandbox, "stubborn", &[command, "s.merge", "--timeout", "100"]);
-        let mut line = String::new();
-        BufReader::new(child.stderr.as_mut().unwrap()).read_line(&mut line).unwrap();
-        assert_eq!(line, "started\n");
-        let kill = format!("kill -{signal} {}", child.id());
-        Finished::of(Command::new("sh").args(["-c", &kill])).exits(0);
+        signal_once_started(&mut child, signal);
         assert_eq!(finish_leaving_no_process(child).exits(130).stdout, "");
+    }
+}
+
+#[test]
+fn under_nohup_a_hang_up_is_ignored_and_other_signals_are_not() {
+    for (signal, timeout, status) in [("HUP", "--timeout=3", 3), ("TERM", "--timeout=100", 130)] {
+        let sandbox = sandbox();
+        let mut shell = sandbox.program("nohup");
+        shell.arg("sh").stdin(Stdio::null());
+        let mut child = start_in(shell, "stubborn", &["verify", "s.merge", timeout]);
+        signal_once_started(&mut child, signal);
+        finish_leaving_no_process(child).exits(status);
     }
 }
 
@@ -130,7 +151,7 @@ fn solvers_are_looked_for_in_order() {
         let mut command = on_a_new_machine(&sandbox, &["verify", "s.merge"]);
         Finished::of(command.args(options).env("MERGEPROOF_SOLVER", variable))
     };
-    Finished::of(&mut installing(&sandbox, install().unwrap())).exits(0);
+    Finished::of(&mut installing(&sandbox, usual_solver())).exits(0);
     put_on_path(&sandbox, "cvc5", mock("dies"));
     put_on_path(&sandbox, "z3", mock("dies"));
     verify(&["--solver", "./option"], "./variable").exits(4).says("./option");
@@ -152,7 +173,7 @@ fn a_solver_under_another_name_is_recognised() {
 #[test]
 fn several_installations_may_run_at_once_and_a_later_one_does_nothing() {
     let sandbox = with_pip();
-    let z3 = install().unwrap();
+    let z3 = usual_solver();
     thread::scope(|scope| {
         for _ in 0..3 {
             scope.spawn(|| Finished::of(&mut installing(&sandbox, &z3)).exits(0));
@@ -167,10 +188,62 @@ fn several_installations_may_run_at_once_and_a_later_one_does_nothing() {
 fn a_failed_installation_says_why_and_leaves_no_solver() {
     Finished::of(&mut installing(&sandbox(), "")).exits(4).says("pip was not found");
     let sandbox = with_pip();
-    Finished::of(&mut installing(&sandbox, "")).exits(4).says("No matching distribution");
+    Finished::of(&mut installing(&sandbox, ""))
+        .exits(4)
+        .says("no wheel for this")
+        .says("No matching distribution")
+        .says("apk add z3");
     Finished::of(&mut installing(&sandbox, mock("dies"))).exits(4).says("does not run");
     let mut verify = on_a_new_machine(&sandbox, &["verify", "s.merge"]);
     Finished::of(&mut verify).exits(4).says("none was found");
+}
+
+fn installed_files(sandbox: &Sandbox) -> Vec<String> {
+    let entries = walkdir::WalkDir::new(sandbox.path("home")).sort_by_file_name().into_iter();
+    let files = entries.map(Result::unwrap).filter(|entry| entry.file_type().is_file());
+    files.map(|file| file.file_name().to_string_lossy().into_owned()).collect()
+}
+
+#[test]
+fn the_libraries_that_windows_needs_stay_beside_the_program() {
+    let sandbox = with_pip();
+    Finished::of(&mut installing(&sandbox, usual_solver())).exits(0);
+    assert_eq!(installed_files(&sandbox), ["vcomp140.dll", "z3"]);
+}
+
+/// With the real pip, and a small wheel in place of the index.
+#[test]
+fn neither_the_current_directory_nor_pips_places_reach_an_installation() {
+    let python = |sandbox: &Sandbox, args: &[&str]| sandbox.program("python3").args(args).output();
+    let sandbox = sandbox();
+    if !python(&sandbox, &["-m", "pip", "--version"]).is_ok_and(|output| output.status.success()) {
+        return eprintln!("skipped: there is no pip");
+    }
+    let (info, data) = ("z3_solver-5.5.0.0.dist-info", "z3_solver-5.5.0.0.data");
+    let metadata = "Metadata-Version: 2.1\nName: z3-solver\nVersion: 5.5.0.0\n";
+    sandbox.write(&format!("{info}/METADATA"), metadata);
+    sandbox.write(&format!("{info}/WHEEL"), "Wheel-Version: 1.0\nRoot-Is-Purelib: true\n");
+    sandbox.write(&format!("{info}/RECORD"), "");
+    let program = format!("{data}/data/bin/z3");
+    sandbox.write(&program, format!("#!/bin/sh\nexec '{}' \"$@\"\n", usual_solver().display()));
+    fs::set_permissions(sandbox.path(&program), fs::Permissions::from_mode(0o755)).unwrap();
+    python(&sandbox, &["-m", "zipfile", "-c", "z3_solver-5.5.0.0-py3-none-any.whl", info, data])
+        .unwrap();
+    let interpreter = python(&sandbox, &["-c", "import sys; print(sys.executable)"]).unwrap();
+    let interpreter = Finished::from(interpreter).stdout;
+    sandbox.write("bin/python3", format!("#!/bin/sh\nexec '{}' \"$@\"\n", interpreter.trim()));
+    fs::set_permissions(sandbox.path("bin/python3"), fs::Permissions::from_mode(0o755)).unwrap();
+
+    sandbox.write("pip.py", "raise SystemExit('this is not pip')\n");
+    let elsewhere = sandbox.path("elsewhere");
+    let places = format!("prefix = {0}\nroot = {0}\nuser = true\n", elsewhere.display());
+    sandbox.write("pip.conf", format!("[install]\n{places}"));
+    let mut command = installing(&sandbox, "");
+    command.env("PIP_CONFIG_FILE", sandbox.path("pip.conf")).env("PIP_REQUIRE_VIRTUALENV", "true");
+    command.env("PIP_NO_INDEX", "1").env("PIP_FIND_LINKS", sandbox.path(""));
+    Finished::of(command.env("PIP_NO_CACHE_DIR", "1")).exits(0);
+    assert_eq!(installed_files(&sandbox), ["z3"]);
+    assert!(!elsewhere.exists());
 }
 
 #[test]
@@ -189,7 +262,7 @@ fn each_emitted_query_gets_its_recorded_answer_from_plain_z3() {
             let (_, rest) = text.split_once("(set-info :status ").unwrap();
             let (recorded, _) = rest.split_once(')').unwrap();
             if recorded != "unknown" {
-                let answer = Finished::of(Command::new(install().unwrap()).arg(&query)).exits(0);
+                let answer = Finished::of(Command::new(usual_solver()).arg(&query)).exits(0);
                 assert_eq!(answer.stdout.trim(), recorded, "{text}");
                 answers.push(recorded.to_owned());
             }

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Output};
+use std::sync::LazyLock;
 
 use mergeproof::solver::{SolverChoice, install};
 use serde_json::Value;
@@ -15,13 +16,21 @@ pub fn project_path(relative: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(relative)
 }
 
-/// The solver named by `MERGEPROOF_SOLVER`, or else the pinned Z3, installed if need be.
+/// The solver named by `MERGEPROOF_SOLVER`, or else [`usual_solver`].
 pub fn solver_path() -> PathBuf {
     match std::env::var_os("MERGEPROOF_SOLVER").filter(|solver| !solver.is_empty()) {
-        Some(solver) => SolverChoice::named(solver).locate(),
-        None => install(),
+        Some(solver) => SolverChoice::named(solver).locate().unwrap_or_else(|e| panic!("{e}")),
+        None => usual_solver(),
     }
-    .unwrap_or_else(|error| panic!("{error}"))
+}
+
+/// The pinned Z3, installed if need be. Where it cannot be, a solver on the `PATH`.
+pub fn usual_solver() -> PathBuf {
+    static FOUND: LazyLock<PathBuf> = LazyLock::new(|| {
+        let on_path = || which::which("z3").or_else(|_| which::which("cvc5"));
+        install().or_else(|error| on_path().map_err(|_| error)).unwrap_or_else(|e| panic!("{e}"))
+    });
+    FOUND.clone()
 }
 
 pub fn for_tests() -> SolverChoice {
@@ -63,7 +72,7 @@ impl Sandbox {
     pub fn program(&self, program: &str) -> Command {
         let mut command = Command::new(program);
         command.current_dir(self.0.path()).env("MERGEPROOF_SOLVER", solver_path());
-        command.env_remove("NO_COLOR").env_remove("CLICOLOR_FORCE");
+        command.env_remove("NO_COLOR").env_remove("CLICOLOR").env_remove("CLICOLOR_FORCE");
         command
     }
 
