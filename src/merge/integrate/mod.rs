@@ -13,6 +13,7 @@ mod pairing;
 mod remarks;
 mod samples;
 mod search;
+mod settle;
 mod slices;
 mod space;
 #[cfg(test)]

@@ -5,6 +5,7 @@ use std::io::Read;
 use std::path::Path;
 
 use super::encoding::Encoding;
+use super::settle::settled;
 use super::textual::Markers;
 use crate::lang::budget::MAX_FILE_BYTES;
 use crate::lang::diagnostic::{Diagnostic, InputError};
@@ -22,7 +23,8 @@ impl Variants {
     pub fn new(versions: [(impl Into<String>, impl Into<Vec<u8>>); 3]) -> Variants {
         let [(o, base), (a, in_a), (b, in_b)] =
             versions.map(|(name, file)| (name.into(), file.into()));
-        Variants { names: [o, a, b], files: [base, in_a, in_b] }
+        let files = [base, in_a, in_b];
+        Variants { names: [o, a, b], files: settled(&files).unwrap_or(files) }
     }
 
     /// Reads the files of base, A and B.
