@@ -15,7 +15,7 @@ use super::supervise;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// A merge commit [default: the merge in progress, or else HEAD]
+    /// A merge commit [default: what is in progress, or else HEAD]
     commit: Option<String>,
     /// The form of the report
     #[arg(long, value_enum, default_value = "human")]

@@ -5,6 +5,7 @@ mod diff;
 mod discover;
 mod fmt;
 mod git;
+mod install_driver;
 mod merge;
 mod options;
 mod output;
@@ -53,8 +54,11 @@ enum Command {
     Fmt(fmt::Args),
     /// Build a merge of base, A and B, and verify it
     Merge(merge::Args),
-    /// Verify each .imp file of a merge commit, or of the merge in progress
+    /// Verify each .imp file of a merge commit, or of the merge, cherry-pick, revert or rebase step
+    /// in progress
     Git(git::Args),
+    /// Make `merge` this repository's merge driver for .imp files
+    InstallDriver,
     /// Print a completion script for a shell
     Completions(completions::Args),
 }
@@ -70,6 +74,7 @@ pub fn main() -> ExitCode {
         Command::Fmt(args) => fmt::run(args),
         Command::Merge(args) => merge::run(args),
         Command::Git(args) => git::run(args),
+        Command::InstallDriver => install_driver::run(),
         Command::Completions(args) => completions::run(args, Cli::command()),
     };
     let status = result.unwrap_or_else(|failure| failure.report(output::Format::Human));

@@ -1,17 +1,36 @@
 //! What a report on a git merge says of its commits and files, around each file's verdict.
 
-use serde_json::{Value, json};
+use std::borrow::Cow;
+use std::path::Path;
 
-use super::SCHEMA;
+use serde::Serialize;
+
+use super::json::{Members, SCHEMA, printed};
 use super::style::{Tone, paint};
 use crate::lang::diagnostic::escape;
 use crate::lang::syntax::wording::count;
 use crate::lang::version::Version;
-use crate::merge::git::{Merge, MergedFile, abbreviated};
+use crate::merge::git::{Merge, MergedFile, Operation, abbreviated};
 
 /// The frame of a report on a [`Merge`]. A [`Report`](super::Report) gives each file's verdict.
 #[derive(Clone, Copy, Debug)]
 pub struct GitReport<'a>(&'a Merge);
+
+#[derive(Serialize)]
+struct FrameObject<'a> {
+    schema: u32,
+    operation: &'static str,
+    commits: Members<'a, Option<&'a str>>,
+    notes: Vec<String>,
+    skipped: usize,
+    files: Vec<FileObject<'a>>,
+}
+
+#[derive(Serialize)]
+struct FileObject<'a> {
+    path: Cow<'a, str>,
+    paths: Members<'a, Option<Cow<'a, str>>>,
+}
 
 impl<'a> GitReport<'a> {
     /// The frame for `merge`.
@@ -23,7 +42,7 @@ impl<'a> GitReport<'a> {
     pub fn heading(&self) -> String {
         let [base, a, b, merge] =
             Version::ALL.map(|version| self.0.commit(version).map(abbreviated));
-        let subject = merge.map_or("the merge in progress".to_owned(), |id| format!("merge {id}"));
+        let subject = merge.map_or(self.0.operation().in_progress(), |id| format!("merge {id}"));
         let [base, a, b] = [base, a, b].map(|id| id.unwrap_or("none"));
         let mut text = format!("{subject} (base {base}, a {a}, b {b})\n");
         text.extend(self.notes().iter().map(|note| format!("note: {note}\n")));
@@ -54,24 +73,25 @@ impl<'a> GitReport<'a> {
 
     /// One JSON object and a newline. It has an entry under `files` for each of [`Merge::files`].
     pub fn json(&self) -> String {
-        let file = |file: &MergedFile| {
-            let path_in = |version| file.path_in(version).map(|path| path.to_string_lossy());
-            let paths = Version::ALL.map(|version| (version.name(), path_in(version)));
-            json!({ "path": file.path().to_string_lossy(), "paths": Value::from_iter(paths) })
+        let file = |file: &'a MergedFile| FileObject {
+            path: file.path().to_string_lossy(),
+            paths: Members::by_version(|version| file.path_in(version).map(Path::to_string_lossy)),
         };
-        let commits = Version::ALL.map(|version| (version.name(), self.0.commit(version)));
-        let report = json!({
-            "schema": SCHEMA,
-            "commits": Value::from_iter(commits),
-            "notes": self.notes(),
-            "skipped": self.0.trivial_files(),
-            "files": Value::from_iter(self.0.files().iter().map(file)),
-        });
-        format!("{report:#}\n")
+        printed(&FrameObject {
+            schema: SCHEMA,
+            operation: self.0.operation().name(),
+            commits: Members::by_version(|version| self.0.commit(version)),
+            notes: self.notes(),
+            skipped: self.0.trivial_files(),
+            files: self.0.files().iter().map(file).collect(),
+        })
     }
 
     fn notes(&self) -> Vec<String> {
         match self.0.bases() {
+            [] if !matches!(self.0.operation(), Operation::Merge | Operation::Squash) => {
+                vec!["the commit that is applied has no parent, so base has no files".to_owned()]
+            }
             [] => vec!["the parents have no common ancestor, so base has no files".to_owned()],
             [_] => Vec::new(),
             all @ [first, ..] => vec![format!(

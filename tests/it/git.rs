@@ -1,113 +1,16 @@
 //! `mergeproof git` and the merge driver, against real git.
 
-use std::collections::BTreeMap;
+mod clones;
+mod driver;
+mod progress;
+mod repository;
+
 use std::fs;
-use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use serde_json::json;
 
-use crate::support::{BINARY, Finished, Sandbox, snapshot};
-
-const BASE: &str =
-    "// The total.\nrate := 3;\ntotal := price * rate;\ny := 0;\nout[0] := x + total;\n";
-
-fn with_fix_before(line: &str) -> String {
-    BASE.replace(line, &format!("x++;\n{line}"))
-}
-
-struct Repository(Sandbox);
-
-impl Repository {
-    /// With one commit on `main`, from which `side` branches.
-    fn new(files: &[(&str, &str)]) -> Repository {
-        let repository = Repository(Sandbox::with(&[]));
-        repository.git("init -q -b main");
-        repository.commit("main", files).git("branch side");
-        repository
-    }
-
-    /// Both branches add one fix in different places, and git has merged them.
-    fn duplicate_fix(path: &str, merge_options: &str) -> Repository {
-        let repository = Repository::new(&[(path, BASE)]);
-        repository.commit("side", &[(path, &with_fix_before("out[0]"))]);
-        repository.commit("main", &[(path, &with_fix_before("rate := "))]);
-        repository.git(&format!("merge side {merge_options}"));
-        repository
-    }
-
-    fn command(&self, program: &str) -> Command {
-        let mut command = self.0.program(program);
-        for inherited in ["GIT_DIR", "GIT_INDEX_FILE", "GIT_WORK_TREE"] {
-            command.env_remove(inherited);
-        }
-        command.env("GIT_CONFIG_GLOBAL", "/dev/null").env("GIT_CONFIG_NOSYSTEM", "1");
-        command.env("GIT_CEILING_DIRECTORIES", self.0.path("").parent().unwrap());
-        for role in ["AUTHOR", "COMMITTER"] {
-            command
-                .env(format!("GIT_{role}_NAME"), "test")
-                .env(format!("GIT_{role}_EMAIL"), "test@example.org");
-            command.env(format!("GIT_{role}_DATE"), "2020-01-01T00:00:00Z");
-        }
-        command
-    }
-
-    fn try_git(&self, words: &str) -> Finished {
-        Finished::of(self.command("git").args(words.split_whitespace()))
-    }
-
-    #[track_caller]
-    fn git(&self, words: &str) -> Finished {
-        self.try_git(words).exits(0)
-    }
-
-    fn commit(&self, branch: &str, files: &[(&str, &str)]) -> &Repository {
-        if self.git("branch --show-current").stdout.trim() != branch {
-            self.git(&format!("checkout -q {branch}"));
-        }
-        files.iter().for_each(|(name, text)| self.0.write(name, text));
-        self.git("add -A");
-        self.git(&format!("commit -q --allow-empty -m {branch}"));
-        self
-    }
-
-    fn check_in(&self, directory: &str, args: &[&str]) -> Finished {
-        Finished::of(self.command(BINARY).current_dir(self.0.path(directory)).arg("git").args(args))
-    }
-
-    fn check(&self, args: &[&str]) -> Finished {
-        self.check_in("", args)
-    }
-
-    /// Each file's path and verdict.
-    #[track_caller]
-    fn verdicts(&self, status: i32) -> Vec<String> {
-        let report = self.check(&["--format=json"]).exits(status).json();
-        let files = report["files"].as_array().unwrap().iter();
-        files
-            .map(|f| format!("{} {}", f["path"].as_str().unwrap(), f["verdict"].as_str().unwrap()))
-            .collect()
-    }
-
-    fn with_driver(&self) -> &Repository {
-        let driver = format!("'{BINARY}' merge %O %A %B -o %A --name %P");
-        Finished::of(self.command("git").args(["config", "merge.mergeproof.driver", &driver]))
-            .exits(0);
-        self.0.write(".git/info/attributes", "*.imp merge=mergeproof\n");
-        self
-    }
-
-    fn read(&self, path: &str) -> String {
-        fs::read_to_string(self.0.path(path)).unwrap()
-    }
-}
-
-fn contents(path: &Path) -> BTreeMap<PathBuf, Vec<u8>> {
-    match fs::read_dir(path) {
-        Ok(entries) => entries.flat_map(|entry| contents(&entry.unwrap().path())).collect(),
-        Err(_) => BTreeMap::from([(path.to_owned(), fs::read(path).unwrap())]),
-    }
-}
+use self::repository::{BASE, Repository, contents, with_fix_before};
+use crate::support::{Sandbox, snapshot};
 
 #[test]
 fn a_clean_merge_commit_that_is_wrong_is_a_conflict() {
@@ -214,17 +117,6 @@ fn what_is_not_a_merge_of_two_is_refused_with_the_reason() {
 }
 
 #[test]
-fn a_shallow_clone_is_told_what_it_lacks() {
-    let repository = Repository::duplicate_fix("total.imp", "");
-    for (depth, status, words) in
-        [(1, 2, "the parents of"), (2, 2, "the merge base"), (3, 1, "lost-change")]
-    {
-        repository.git(&format!("clone -q --no-local --depth {depth} . clone-{depth}"));
-        repository.check_in(&format!("clone-{depth}"), &[]).exits(status).says(words);
-    }
-}
-
-#[test]
 fn several_merge_bases_or_none_are_pointed_out() {
     let repository = Repository::new(&[("p.imp", BASE)]);
     repository.commit("side", &[("s", "")]).commit("main", &[("m", "")]).git("merge side");
@@ -239,27 +131,52 @@ fn several_merge_bases_or_none_are_pointed_out() {
 }
 
 #[test]
-fn the_driver_repairs_a_merge_that_git_gets_wrong() {
-    let repository = Repository::duplicate_fix("total.imp", "--no-commit");
-    repository.git("merge --abort");
-    repository.with_driver().git("merge side").says("b:total.imp");
-    assert_eq!(repository.read("total.imp").matches("x++").count(), 1);
-    assert_eq!(repository.verdicts(0), ["total.imp verified"]);
+fn renames_are_followed_past_the_limit_of_a_diff() {
+    let other = |name: &str| format!("// {name}\n").repeat(9);
+    let repository =
+        Repository::new(&[("old.imp", BASE), ("p.txt", &other("p")), ("q.txt", &other("q"))]);
+    repository.git("config diff.renameLimit 1");
+    repository.git("config merge.renameLimit 100");
+    repository.git("rm -q old.imp p.txt q.txt");
+    repository.commit("main", &[("new.imp", &with_fix_before("rate := ")), ("r.txt", &other("r"))]);
+    repository.commit("side", &[("old.imp", &with_fix_before("out[0]"))]).git("merge main");
+    assert_eq!(repository.verdicts(1), ["new.imp conflict"]);
+    repository.check(&[]).says("named old.imp in base").says("both A and B");
+}
+
+#[cfg(unix)]
+#[test]
+fn files_are_read_as_a_checkout_would_give_them() {
+    for options in ["", "--no-commit"] {
+        let repository = Repository::new(&[]);
+        repository
+            .configure("filter.secret.clean", "grep -v debug | tr 'a-z:' 'n-za-m#' | sed 's/^/!/'");
+        repository.configure("filter.secret.smudge", "sed 's/^!//' | tr 'a-z#' 'n-za-m:'");
+        repository.commit("main", &[(".gitattributes", "*.imp filter=secret\n"), ("p.imp", BASE)]);
+        repository.git("branch -f side");
+        repository.commit("side", &[("p.imp", &format!("{BASE}out[1] := 1;\n"))]);
+        repository.commit("main", &[("p.imp", &with_fix_before("rate := "))]);
+        repository.git(&format!("merge side {options}"));
+        assert!(repository.git("cat-file blob HEAD:p.imp").stdout.contains("!engr #= 3;"));
+        repository.0.write("p.imp", repository.read("p.imp") + "out[9] := debug; \n// unstaged\n");
+        let before = contents(&repository.0.path(""));
+        assert_eq!(repository.verdicts(0), ["p.imp verified"]);
+        assert!(before == contents(&repository.0.path("")), "the repository has changed");
+    }
 }
 
 #[test]
-fn the_driver_leaves_markers_when_it_has_no_merge() {
-    for ours in ["out[0] := 2;\n", "out[0] := 2 oops\n"] {
-        let repository = Repository::new(&[("p.imp", "out[0] := 0;\n")]);
-        repository
-            .commit("side", &[("p.imp", "out[0] := 1;\n")])
-            .commit("main", &[("p.imp", ours)]);
-        repository.with_driver().try_git("merge side").exits(1);
-        assert_eq!(repository.git("status --short").stdout, "UU p.imp\n");
-        let left = repository.read("p.imp");
-        assert!(
-            ["<<<<<<<", ours, "out[0] := 1;\n"].iter().all(|part| left.contains(part)),
-            "{left}"
-        );
+fn many_files_keep_their_own_contents_and_their_order() {
+    let names: Vec<_> = (0..300).map(|n| format!("{n:03}.imp")).collect();
+    let repository = Repository::new(&[]);
+    names.iter().for_each(|name| repository.0.write(name, BASE));
+    repository.commit("main", &[]).git("branch -f side");
+    repository.commit("side", &[]).commit("main", &[]).git("merge --no-commit --no-ff side");
+    let is_wrong = |n: usize| n % 7 == 3;
+    for (n, name) in names.iter().enumerate() {
+        let text = if is_wrong(n) { with_fix_before("y := ") } else { BASE.to_owned() };
+        repository.0.write(name, text + &"// more than a pipe holds\n".repeat(n + 1));
     }
+    let verdict = |n| format!("{n:03}.imp {}", if is_wrong(n) { "conflict" } else { "verified" });
+    assert_eq!(repository.verdicts(1), (0..300).map(verdict).collect::<Vec<_>>());
 }

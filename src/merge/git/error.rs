@@ -1,9 +1,10 @@
-//! Why a repository gave no merge to verify.
+//! Why a repository gave no merge to verify, or took no driver.
 
 use std::path::PathBuf;
 use std::{fmt, io};
 
-/// There is no merge of two parents to read. Displays as the cause and what to do about it.
+/// There is no merge of two parents to read, or the repository cannot be set up. Displays as the
+/// cause and what to do about it.
 #[derive(Debug)]
 pub struct Error(Cause);
 
@@ -11,11 +12,24 @@ pub struct Error(Cause);
 pub(super) enum Cause {
     CannotStart(io::Error),
     NoRepository(String),
-    Failed { command: String, complaint: String },
+    Failed {
+        command: String,
+        complaint: String,
+    },
     NoSuchCommit(String),
     NotAMerge(String),
-    Octopus { name: String, parents: usize },
+    Octopus {
+        name: String,
+        parents: usize,
+    },
+    /// Completes "this shallow clone ...".
     Shallow(String),
+    /// These commits have objects that were never fetched.
+    Partial(Vec<String>),
+    MissingObject(String),
+    /// Something is in progress whose versions git does not record. Says what, as a clause.
+    Untraceable(String),
+    Unwritable(PathBuf, io::Error),
     Unreadable(PathBuf, io::Error),
 }
 
@@ -48,10 +62,28 @@ impl fmt::Display for Error {
                 "{name} is an octopus merge of {parents} parents, and only a merge of two can be \
                  verified; merge the branches one at a time"
             ),
-            Cause::Shallow(missing) => write!(
+            Cause::Shallow(fault) => {
+                write!(
+                    f,
+                    "this shallow clone {fault}; fetch the history with `git fetch --unshallow`"
+                )
+            }
+            Cause::Partial(commits) => write!(
                 f,
-                "this shallow clone lacks {missing}; fetch the history with `git fetch --unshallow`"
+                "this partial clone lacks files of the merge, and mergeproof fetches nothing; have \
+                 git fetch them with `for c in {}; do git archive $c >/dev/null; done` at the top \
+                 of the repository",
+                commits.join(" ")
             ),
+            Cause::MissingObject(id) => {
+                write!(f, "the repository lacks the object {id}; `git fsck` looks for damage")
+            }
+            Cause::Untraceable(what) => write!(
+                f,
+                "{what}, so there are no four versions to verify; give them to `mergeproof \
+                 verify` as files, or name a merge commit, as in `mergeproof git HEAD`"
+            ),
+            Cause::Unwritable(path, error) => write!(f, "cannot write {}: {error}", path.display()),
             Cause::Unreadable(path, error) => write!(f, "cannot read {}: {error}", path.display()),
         }
     }

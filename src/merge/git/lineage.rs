@@ -3,34 +3,41 @@
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 
+use super::blobs::Store;
 use super::command::Repository;
 use super::error::Error;
-use super::history::History;
-use super::tree::{self, Blob, Renames, Tree};
+use super::history::{Candidate, History};
+use super::tree::{self, Renames, Tree};
 
-/// One file's path and contents in each version that has it.
-pub(super) type Lineage = [Option<(PathBuf, Blob)>; 4];
+/// One file's path and object name in each version that has it.
+pub(super) type Lineage = [Option<(PathBuf, String)>; 4];
 
 const MERGE: usize = 3;
 
 /// The lineage of every file that is a program in some version.
-pub(super) fn programs(repository: &Repository, history: &History) -> Result<Vec<Lineage>, Error> {
+pub(super) fn programs(
+    repository: &Repository,
+    store: &mut Store,
+    history: &History,
+) -> Result<Vec<Lineage>, Error> {
     let commits = history.commits();
     let mut trees: [Tree; 4] = Default::default();
     let mut from_base: [Renames; 4] = Default::default();
     let mut to_merge: [Renames; 4] = Default::default();
-    for (version, commit) in commits.into_iter().enumerate() {
+    trees[MERGE] = tree::of_candidate(repository, store, &history.candidate)?;
+    for (version, commit) in commits.into_iter().enumerate().take(MERGE) {
         let Some(commit) = commit else { continue };
         trees[version] = tree::of_commit(repository, commit)?;
-        if version != MERGE {
-            to_merge[version] = tree::renames(repository, commit, commits[MERGE])?;
+        // Looking for renames is slow, and reads files that a partial clone may lack.
+        if tree::differ_in_programs(&trees[version], &trees[MERGE]) {
+            to_merge[version] = tree::renames(repository, commit, &history.candidate)?;
         }
-        if let (Some(base), 1 | 2) = (commits[0], version) {
-            from_base[version] = tree::renames(repository, base, Some(commit))?;
+        if let Some(base) = commits[0]
+            && tree::differ_in_programs(&trees[0], &trees[version])
+        {
+            let variant = Candidate::Commit(commit.to_owned());
+            from_base[version] = tree::renames(repository, base, &variant)?;
         }
-    }
-    if commits[MERGE].is_none() {
-        trees[MERGE] = tree::of_working_tree(repository)?;
     }
 
     // Each file is taken out of its tree when a lineage claims it.
@@ -62,7 +69,6 @@ pub(super) fn programs(repository: &Repository, history: &History) -> Result<Vec
 
 /// Whether the merge has the file of the only side that changed it, or the one that both have.
 pub(super) fn is_trivial(lineage: &Lineage) -> bool {
-    let [base, a, b, merge] =
-        lineage.each_ref().map(|file| file.as_ref().map(|(_, blob)| &blob.id));
+    let [base, a, b, merge] = lineage.each_ref().map(|file| file.as_ref().map(|(_, blob)| blob));
     (a == base && merge == b) || (merge == a && (b == base || b == a))
 }

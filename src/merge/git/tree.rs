@@ -1,26 +1,17 @@
-//! Lists the files of a commit or of the working tree, and the renames between two of them.
+//! Lists the files of each version, and the renames between two of them.
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use super::blobs::Store;
 use super::command::{Repository, fields, path};
 use super::error::Error;
+use super::history::Candidate;
 
-/// A regular file of one version.
-#[derive(Clone, Debug)]
-pub(super) struct Blob {
-    pub(super) id: String,
-    /// Its text is in the working tree, and perhaps not among git's objects.
-    pub(super) on_disk: bool,
-}
-
-pub(super) type Tree = BTreeMap<PathBuf, Blob>;
+/// The regular files of one version, each with the object name of its contents.
+pub(super) type Tree = BTreeMap<PathBuf, String>;
 /// From the old path to the new.
 pub(super) type Renames = BTreeMap<PathBuf, PathBuf>;
-
-/// Few enough paths for any system's command line.
-const PATHS_PER_COMMAND: usize = 64;
 
 pub(super) fn is_program(path: &Path) -> bool {
     path.as_os_str().as_encoded_bytes().ends_with(b".imp")
@@ -38,47 +29,55 @@ fn entries(listing: &[u8], mode: usize) -> impl Iterator<Item = (Vec<&str>, Path
 
 pub(super) fn of_commit(repository: &Repository, commit: &str) -> Result<Tree, Error> {
     let listing = repository.run(&["ls-tree", "-r", "-z", "--full-tree", commit])?;
-    let blob = |id: &str| Blob { id: id.to_owned(), on_disk: false };
-    Ok(entries(&listing, 0).map(|(words, path)| (path, blob(words[2]))).collect())
+    Ok(entries(&listing, 0).map(|(words, path)| (path, words[2].to_owned())).collect())
 }
 
-/// The tracked files, with the programs among them as they are on disk.
-pub(super) fn of_working_tree(repository: &Repository) -> Result<Tree, Error> {
+/// The files that the merge has. Programs in the working tree are taken as `git add` would.
+pub(super) fn of_candidate(
+    repository: &Repository,
+    store: &mut Store,
+    candidate: &Candidate,
+) -> Result<Tree, Error> {
+    if let Candidate::Commit(commit) = candidate {
+        return of_commit(repository, commit);
+    }
     let listing = repository.run(&["ls-files", "-z", "--stage", "-t"])?;
-    let mut tree = Tree::new();
+    let (mut tree, mut on_disk) = (Tree::new(), Vec::new());
     for (words, path) in entries(&listing, 1) {
         let is_outside_sparse_checkout = words[0] == "S";
-        if is_outside_sparse_checkout || repository.root.join(&path).is_file() {
-            tree.insert(
-                path,
-                Blob { id: words[2].to_owned(), on_disk: !is_outside_sparse_checkout },
-            );
+        if matches!(candidate, Candidate::WorkingTree) && !is_outside_sparse_checkout {
+            if !repository.root.join(&path).is_file() {
+                continue;
+            }
+            on_disk.extend(is_program(&path).then(|| path.clone()));
         }
+        tree.insert(path, words[2].to_owned());
     }
-    let mut programs: Vec<_> =
-        tree.iter_mut().filter(|(path, blob)| blob.on_disk && is_program(path)).collect();
-    for batch in programs.chunks_mut(PATHS_PER_COMMAND) {
-        // Git hashes them, so that line endings are converted as they would be in a commit.
-        let mut arguments = vec![OsStr::new("hash-object"), OsStr::new("--")];
-        arguments.extend(batch.iter().map(|(path, _)| path.as_os_str()));
-        let ids = repository.run(&arguments)?;
-        for ((_, blob), id) in batch.iter_mut().zip(String::from_utf8_lossy(&ids).lines()) {
-            id.clone_into(&mut blob.id);
-        }
-    }
+    let ids = store.add(&on_disk)?;
+    tree.extend(on_disk.into_iter().zip(ids));
     Ok(tree)
 }
 
-/// What git takes to be renamed between a commit and another, or else the working tree.
+/// Whether some program is in just one of the trees, as a renamed one is.
+pub(super) fn differ_in_programs(one: &Tree, other: &Tree) -> bool {
+    let is_kept = |path: &&PathBuf| is_program(path);
+    !one.keys().filter(is_kept).eq(other.keys().filter(is_kept))
+}
+
+/// What git takes to be renamed between a commit and a later version.
 pub(super) fn renames(
     repository: &Repository,
     from: &str,
-    to: Option<&str>,
+    to: &Candidate,
 ) -> Result<Renames, Error> {
-    let mut arguments = vec![if to.is_some() { "diff-tree" } else { "diff-index" }];
-    arguments.extend(["-r", "-z", "-M", "--diff-filter=R", "--name-status", from]);
-    arguments.extend(to.into_iter().chain(["--"]));
-    let listing = repository.run(&arguments)?;
+    let (command, versions) = match to {
+        Candidate::Commit(to) => ("diff-tree", vec![from, to]),
+        Candidate::Index => ("diff-index", vec!["--cached", from]),
+        Candidate::WorkingTree => ("diff-index", vec![from]),
+    };
+    // With no limit, since a diff gives up on renames sooner than a merge does, and quietly.
+    let options = [command, "-r", "-z", "-M", "-l0", "--diff-filter=R", "--name-status"];
+    let listing = repository.run(&[&options[..], &versions, &["--"]].concat())?;
     let fields: Vec<_> = fields(&listing).collect();
     Ok(fields.chunks_exact(3).map(|rename| (path(rename[1]), path(rename[2]))).collect())
 }
