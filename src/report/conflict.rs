@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use codespan_reporting::diagnostic::{Diagnostic, LabelStyle};
 
-use super::human::{Page, label};
+use super::page::{Page, label};
 use super::style::{Tone, paint, table};
 use crate::lang::source::Span;
 use crate::lang::syntax::wording::count;

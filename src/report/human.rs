@@ -1,33 +1,17 @@
 //! The report for people.
 
-use codespan_reporting::diagnostic::{Diagnostic, Label};
+use codespan_reporting::diagnostic::Diagnostic;
 
-use super::Report;
-use super::style::{Tone, paint, shell_word, table};
-use crate::lang::diagnostic;
-use crate::lang::interp::Input;
-use crate::lang::notation::Notation;
-use crate::lang::source::{FileId, Span};
+use super::page::{Page, label};
+use super::style::{Tone, paint, table};
 use crate::lang::syntax::ast::Kind;
 use crate::lang::syntax::wording::count;
-use crate::lang::version::Version;
 use crate::verify::{Step, Unknown, Verdict, Warning};
 
-const MOST_INPUT_LINES: usize = 24;
 const MOST_OUTPUT_NAMES: usize = 8;
 
-/// A report being written, paragraph by paragraph.
-pub(super) struct Page<'a> {
-    pub(super) report: &'a Report<'a>,
-    pub(super) notation: Notation<'a>,
-    pub(super) colour: bool,
-    paragraphs: Vec<String>,
-}
-
-pub(super) fn render(report: &Report<'_>, colour: bool) -> String {
-    let notation = Notation::new(Version::ALL.map(|version| report.scenario.program(version)));
-    let mut page = Page { report, notation, colour, paragraphs: Vec::new() };
-    let outcome = report.outcome;
+pub(super) fn render(mut page: Page<'_>) -> String {
+    let outcome = page.outcome;
     if outcome.outputs.is_empty() || matches!(outcome.verdict, Verdict::Verified(_)) {
         page.verdict(&outcome.verdict);
     }
@@ -36,11 +20,7 @@ pub(super) fn render(report: &Report<'_>, colour: bool) -> String {
     page.explanation();
     outcome.warnings.iter().for_each(|warning| page.warning(warning));
     page.syntactic_check();
-    page.paragraphs.join("\n")
-}
-
-pub(super) fn label(span: Span, text: impl std::fmt::Display) -> Label<FileId> {
-    Label::primary(span.file, span.range()).with_message(text)
+    page.finish()
 }
 
 fn tone(verdict: &Verdict) -> Tone {
@@ -52,53 +32,6 @@ fn tone(verdict: &Verdict) -> Tone {
 }
 
 impl Page<'_> {
-    pub(super) fn paragraph(&mut self, text: &str) {
-        self.paragraphs.push(format!("{}\n", text.trim_end()));
-    }
-
-    pub(super) fn headline(&mut self, word: &str, tone: Tone, sentence: &str) {
-        self.paragraph(&format!("{}: {sentence}", paint(word, tone, self.colour)));
-    }
-
-    pub(super) fn section(&mut self, heading: &str, body: &str) {
-        self.paragraph(&format!("{}\n{body}", paint(heading, Tone::Heading, self.colour)));
-    }
-
-    pub(super) fn diagnostic(&mut self, diagnostic: &Diagnostic<FileId>) {
-        let text = diagnostic::render(self.report.scenario.sources(), diagnostic, self.colour);
-        self.paragraph(&text);
-    }
-
-    pub(super) fn input(&mut self, input: &Input) {
-        let entries = input.entries();
-        if entries.is_empty() {
-            return self.headline("input", Tone::Heading, "everything is 0");
-        }
-        let line = |(slot, value): &_| {
-            format!("  {} = {}\n", self.notation.brief_slot(slot), self.notation.brief(value))
-        };
-        let mut lines: String = entries.iter().take(MOST_INPUT_LINES).map(line).collect();
-        if entries.len() > MOST_INPUT_LINES {
-            lines += &format!("  and {} more", entries.len() - MOST_INPUT_LINES);
-        }
-        self.section("input (all else is 0):", &lines);
-    }
-
-    /// The `run` command for this input, given fuel where the default is not enough.
-    pub(super) fn command(&mut self, input: &Input, steps: u64) {
-        let Some(mut words) = self.report.run_arguments.clone() else { return };
-        for (slot, value) in input.entries() {
-            let assignment =
-                format!("{}={}", self.notation.slot(&slot), self.notation.exact(&value));
-            words.extend(["--set".to_owned(), assignment]);
-        }
-        if steps > super::Runs::DEFAULT_FUEL {
-            words.extend(["--fuel".to_owned(), steps.to_string()]);
-        }
-        let words: Vec<_> = words.iter().map(|word| shell_word(word)).collect();
-        self.section("reproduce it with:", &format!("  mergeproof run {}", words.join(" ")));
-    }
-
     fn verdict(&mut self, verdict: &Verdict) {
         match verdict {
             Verdict::Verified(_) => self.verified(),
@@ -108,7 +41,7 @@ impl Page<'_> {
     }
 
     fn verified(&mut self) {
-        let outputs = self.report.scenario.outputs();
+        let outputs = self.scenario.outputs();
         let name = |(name, kind): &(_, Kind)| match kind {
             Kind::Array => format!("{name}[*]"),
             _ => format!("{name}"),
@@ -136,7 +69,7 @@ impl Page<'_> {
     }
 
     fn outputs(&mut self) {
-        let outcome = self.report.outcome;
+        let outcome = self.outcome;
         if outcome.outputs.is_empty() {
             return;
         }
@@ -159,7 +92,7 @@ impl Page<'_> {
     }
 
     fn dropped_hints(&mut self) {
-        for hint in &self.report.outcome.dropped_hints {
+        for hint in &self.outcome.dropped_hints {
             let message = format!("the invariant `{}` was dropped because {}", hint.text, hint.why);
             self.diagnostic(&Diagnostic::note().with_message(message));
         }
@@ -174,7 +107,7 @@ impl Page<'_> {
                 write(&step.details, depth + 1, text);
             }
         }
-        let outcome = self.report.outcome;
+        let outcome = self.outcome;
         let mut text = String::new();
         write(&outcome.explanation, 1, &mut text);
         if !text.is_empty() {
@@ -194,7 +127,7 @@ impl Page<'_> {
     }
 
     fn syntactic_check(&mut self) {
-        let outcome = self.report.outcome;
+        let outcome = self.outcome;
         let Some(passes) = outcome.syntactically_conflict_free else { return };
         let result = match (passes, &outcome.verdict) {
             (true, Verdict::Conflict(_)) => "passes, so comparing text would miss this conflict",

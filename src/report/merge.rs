@@ -5,9 +5,10 @@ use std::fmt;
 use codespan_reporting::diagnostic::Diagnostic;
 use serde_json::{Value, json};
 
-use super::human::label;
+use super::json::{self as verdict_json, SCHEMA};
+use super::page::label;
 use super::style::{Tone, paint, table};
-use super::{Report, SCHEMA, json as verdict_json};
+use super::verdict::Report;
 use crate::lang::budget::with_deep_stack;
 use crate::lang::diagnostic;
 use crate::lang::notation::Notation;

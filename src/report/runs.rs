@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use serde_json::{Value, json};
+use serde::Serialize;
 
+use super::json::{Members, OutputObject, Place, SCHEMA, printed};
 use super::style::table;
-use super::{SCHEMA, json};
 use crate::lang::budget::{Deadline, MAX_VALUE_BITS, with_deep_stack};
 use crate::lang::diagnostic::escape;
 use crate::lang::int::Int;
@@ -30,7 +30,7 @@ const MAX_PRINTED_DIGITS: u64 = 1_000_000;
 #[derive(Clone, Debug)]
 pub struct Runs {
     text: String,
-    json: Value,
+    json: String,
     finished: bool,
     unused: Vec<String>,
 }
@@ -86,7 +86,7 @@ impl Runs {
 
     /// One JSON object, and a newline.
     pub fn json(&self) -> String {
-        format!("{:#}\n", self.json)
+        self.json.clone()
     }
 
     fn new(
@@ -114,11 +114,11 @@ impl Runs {
         let mut json = to_json(columns, &runs, &rows, sources);
         if !omitted.is_empty() {
             text += &omitted_text(&omitted);
-            json["omitted_outputs"] = omitted.len().into();
+            json.omitted_outputs = Some(omitted.len());
         }
         Runs {
             text: text + &ends_text(columns, &runs, sources),
-            json,
+            json: printed(&json),
             finished: finished.len() == runs.len(),
             unused: unused(columns, input),
         }
@@ -225,31 +225,56 @@ fn ends_text(columns: &[Column<'_>], runs: &[Run], sources: &Sources) -> String 
     columns.iter().zip(runs).filter(|(_, run)| run.end != End::Finished).map(line).collect()
 }
 
-fn to_json(columns: &[Column<'_>], runs: &[Run], rows: &[Row], sources: &Sources) -> Value {
+#[derive(Serialize)]
+struct RunsObject<'a> {
+    schema: u32,
+    runs: Members<'a, RunObject<'a>>,
+    outputs: Vec<RowObject<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    omitted_outputs: Option<usize>,
+}
+
+#[derive(Serialize)]
+struct RunObject<'a> {
+    end: &'static str,
+    steps: u64,
+    #[serde(flatten)]
+    place: Option<Place<'a>>,
+}
+
+#[derive(Serialize)]
+struct RowObject<'a> {
+    #[serde(flatten)]
+    output: OutputObject<'a>,
+    values: Members<'a, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    conflict: Option<&'static str>,
+}
+
+fn to_json<'a>(
+    columns: &[Column<'_>],
+    runs: &[Run],
+    rows: &'a [Row],
+    sources: &'a Sources,
+) -> RunsObject<'a> {
     let end = |(column, run): (&Column<'_>, &Run)| {
-        let (name, _, span) = describe(run.end);
-        let object = json!({ "end": name, "steps": run.steps });
-        (
-            column.title,
-            span.into_iter().fold(object, |object, span| json::at(sources, span, object)),
-        )
+        let (end, _, span) = describe(run.end);
+        let place = span.map(|span| Place::new(sources, span));
+        (column.title, RunObject { end, steps: run.steps, place })
     };
-    let output = |row: &Row| {
-        let values = columns.iter().zip(&row.values);
-        let mut object = json::output(&row.output);
-        object["values"] = values
+    let output = |row: &'a Row| RowObject {
+        output: OutputObject::new(&row.output),
+        values: (columns.iter().zip(&row.values))
             .filter_map(|(column, value)| Some((column.title, value.as_ref()?.to_string())))
-            .collect();
-        if let Some(kind) = row.conflict() {
-            object["conflict"] = kind.name().into();
-        }
-        object
+            .collect(),
+        conflict: row.conflict().map(ConflictKind::name),
     };
-    json!({
-        "schema": SCHEMA,
-        "runs": Value::from_iter(columns.iter().zip(runs).map(end)),
-        "outputs": Value::from_iter(rows.iter().map(output)),
-    })
+    RunsObject {
+        schema: SCHEMA,
+        runs: columns.iter().zip(runs).map(end).collect(),
+        outputs: rows.iter().map(output).collect(),
+        omitted_outputs: None,
+    }
 }
 
 fn unused(columns: &[Column<'_>], input: &Input) -> Vec<String> {
