@@ -16,6 +16,7 @@ use crate::support::{Sandbox, snapshot};
 fn a_clean_merge_commit_that_is_wrong_is_a_conflict() {
     let repository = Repository::duplicate_fix("total.imp", "");
     snapshot("git/conflict", &repository.check(&[]).exits(1).stdout);
+    repository.check_in(".git", &[]).exits(1);
     repository.commit("main", &[]);
     let report = repository.check(&["HEAD~", "--format=json"]).exits(1).json();
     assert_eq!(report["verdict"], "conflict");

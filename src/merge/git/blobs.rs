@@ -62,6 +62,10 @@ impl Store {
 
     /// The paths that have a filter, whose blobs may be encrypted or mere pointers.
     fn filtered(&self, files: &[&(PathBuf, String)]) -> Result<BTreeSet<PathBuf>, Error> {
+        // Filters are between the repository and a working tree.
+        if !self.repository.is_in_working_tree()? {
+            return Ok(BTreeSet::new());
+        }
         let paths: BTreeSet<_> = files.iter().map(|(path, _)| path.as_os_str()).collect();
         let input: Vec<_> =
             paths.iter().flat_map(|path| [path.as_encoded_bytes(), b"\0"]).collect();

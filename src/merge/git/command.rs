@@ -68,6 +68,10 @@ impl Repository {
         }
     }
 
+    pub(super) fn is_in_working_tree(&self) -> Result<bool, Error> {
+        Ok(self.ask(&["rev-parse", "--is-inside-work-tree"])? == ["true"])
+    }
+
     /// The path that `rev-parse` gives for these options.
     pub(super) fn locate(&self, options: &[&str]) -> Result<PathBuf, Error> {
         let line = self.run(&[&["rev-parse"], options].concat())?;

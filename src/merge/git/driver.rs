@@ -49,20 +49,22 @@ pub fn install_driver(directory: impl AsRef<Path>, program: &str) -> Result<Driv
         replaced.extend(old.into_iter().filter(|old| old != value).map(|old| (*key, old)));
     }
     let attributes_file = repository.locate(&["--git-path", "info/attributes"])?;
-    let in_force = repository.ask(&["check-attr", "merge", "any.imp"])?;
-    add_attribute(&attributes_file, in_force == ["any.imp: merge: mergeproof"])
+    let is_overridden = repository.is_in_working_tree()?
+        && repository.ask(&["check-attr", "merge", "any.imp"])? != ["any.imp: merge: mergeproof"];
+    add_attribute(&attributes_file, is_overridden)
         .map_err(|error| Cause::Unwritable(attributes_file.clone(), error))?;
+    let attributes_file = fs::canonicalize(&attributes_file).unwrap_or(attributes_file);
     Ok(Driver { settings, replaced, attribute: ATTRIBUTE, attributes_file })
 }
 
 /// Appends the line, unless it is there and no later line overrides it.
-fn add_attribute(path: &Path, is_in_force: bool) -> io::Result<()> {
+fn add_attribute(path: &Path, is_overridden: bool) -> io::Result<()> {
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     let mut file = File::options().read(true).append(true).create(true).open(path)?;
     let mut old = Vec::new();
     file.read_to_end(&mut old)?;
     let mut lines = old.split(|&byte| byte == b'\n');
-    if is_in_force && lines.any(|line| line.trim_ascii() == ATTRIBUTE.as_bytes()) {
+    if !is_overridden && lines.any(|line| line.trim_ascii() == ATTRIBUTE.as_bytes()) {
         return Ok(());
     }
     let line_end = if old.is_empty() || old.ends_with(b"\n") { "" } else { "\n" };

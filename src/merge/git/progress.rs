@@ -111,7 +111,7 @@ impl State<'_> {
             return Ok(None);
         }
         let Some(picked) = commit::resolve(self.repository, "REBASE_HEAD")? else {
-            return Ok(None);
+            return self.finished_rebase_step();
         };
         let step = self.read("rebase-merge/done")?.pop().unwrap_or_default();
         let is_edit = matches!(step.split(' ').next(), Some("edit" | "e"));
@@ -124,6 +124,29 @@ impl State<'_> {
             _ => return Err(untraceable("the rebase step in progress has been committed already")),
         };
         self.applying(Operation::Rebase, picked, onto)
+    }
+
+    /// At an `exec` or a `break`, the step that made `HEAD`.
+    fn finished_rebase_step(&self) -> Found {
+        let done = self.read("rebase-merge/done")?;
+        let steps = done.iter().rev().map(|line| line.split_whitespace().collect::<Vec<_>>());
+        let mut steps =
+            steps.filter(|words| !matches!(words[..], ["exec" | "x" | "break" | "b", ..]));
+        match steps.next().unwrap_or_default()[..] {
+            ["merge" | "m", ..] => return Ok(None),
+            ["pick" | "p" | "edit" | "e" | "reword" | "r", picked, ..] => {
+                let picked = commit::named(self.repository, picked)?;
+                // A commit that became empty has been dropped, and `HEAD` is then an older one.
+                if commit::have_one_origin(self.repository, &picked, &self.head)? {
+                    let onto = commit::parents(self.repository, &self.head)?.into_iter().next();
+                    return self.applying(Operation::Rebase, picked, onto);
+                }
+            }
+            _ => {}
+        }
+        Err(untraceable(
+            "a rebase is in progress, and HEAD is not a copy of the commit last picked",
+        ))
     }
 
     /// `cherry-pick --no-commit` leaves only a message, and `stash pop` only its conflicts.

@@ -89,6 +89,19 @@ fn a_rebase_step_that_is_being_edited_is_verified() {
     }
 }
 
+#[test]
+fn a_rebase_can_check_each_step_with_exec() {
+    let repository = before_a_wrong_merge(false);
+    let command = format!("'{BINARY}' git");
+    let mut git = repository.command("git");
+    Finished::of(git.args(["rebase", "--exec", &command, "main", "side"]))
+        .exits(1)
+        .says("lost-change");
+    is_a_conflict_until_mended(&repository, "rebase", ["side~", "main", "side"]);
+    repository.git("reset -q --hard main");
+    repository.check(&[]).exits(2).says("not a copy");
+}
+
 /// The hook writes to `.git/report`.
 #[cfg(unix)]
 fn check_from_hook(repository: &Repository, hook: &str) {
