@@ -7,6 +7,7 @@ use std::process::Command;
 use clap::ValueHint;
 use mergeproof::integrate::{self, ConflictStyle, Integration, Markers, Variants};
 use mergeproof::report::MergeReport;
+use same_file::is_same_file;
 
 use super::options::VerifyArgs;
 use super::output::{self, Format};
@@ -29,6 +30,9 @@ pub struct Args {
     /// What the report calls the file, for a merge driver's %P
     #[arg(long, value_name = "PATH", allow_hyphen_values = true)]
     name: Option<OsString>,
+    /// As a merge driver, when -o names A, accept a verified merge that leaves out an edit
+    #[arg(long)]
+    allow_left_out: bool,
     #[command(flatten)]
     markers: MarkerArgs,
     /// The form of the report
@@ -88,6 +92,15 @@ impl Args {
     fn output_file(&self) -> Option<&Path> {
         self.output.as_deref().filter(|path| path.as_os_str() != "-")
     }
+
+    /// Git commits what a driver gives, whatever its warnings, so a driver must not lose an edit.
+    fn must_keep_every_edit(&self) -> bool {
+        // Opening a pipe to compare it would block.
+        let is_a = |path: &Path| {
+            path.is_file() && self.a.is_file() && is_same_file(path, &self.a).unwrap_or(true)
+        };
+        !self.allow_left_out && self.output_file().is_some_and(is_a)
+    }
 }
 
 pub fn run(args: Args) -> Result<Status, Failure> {
@@ -99,7 +112,10 @@ fn merge(args: &Args) -> Result<Status, Failure> {
     if let Some(name) = &args.name {
         variants = variants.named(&name.to_string_lossy());
     }
-    let result = search(variants.clone(), &args.verify);
+    let mut result = search(variants.clone(), &args.verify);
+    if args.must_keep_every_edit() {
+        result = result.map(|finished| finished.map(Integration::keeping_every_edit));
+    }
     let integration = result.as_ref().ok().and_then(|finished| finished.as_ref().ok());
     let merged = integration.and_then(Integration::merged);
     // Whatever went wrong, a merge driver must leave both variants' work in its output.
@@ -142,7 +158,7 @@ fn search(variants: Variants, args: &VerifyArgs) -> Result<Result<Integration, S
     }
 }
 
-/// With no file to write, standard output is the merge's, so the report for people goes to standard error.
+/// With no file to write, standard output is the merge's, and the report goes to standard error.
 fn report(finished: &Result<Integration, Stopped>, args: &Args) -> Status {
     let human = |colour| match finished {
         Ok(integration) => MergeReport::new(integration).human(colour),

@@ -1,10 +1,8 @@
 //! The JSON report. Integers of the language are decimal strings, because they have no size limit.
 
 use serde::{Serialize, Serializer};
-use serde_json::Value;
 
 use super::json_input::InputObject;
-use crate::lang::interp::Input;
 use crate::lang::source::{Sources, Span};
 use crate::lang::version::Version;
 use crate::verify::{Outcome, Step, Verdict, Warning};
@@ -230,29 +228,4 @@ impl<'a> Place<'a> {
         let (line, column) = sources.line_column(span);
         Place { file: sources.name(span.file), line, column }
     }
-}
-
-// The same objects as values, for reports that add members of their own.
-
-pub(super) fn report(sources: &Sources, outcome: &Outcome) -> Value {
-    serde_json::json!(ReportObject::new(sources, outcome))
-}
-
-pub(super) fn output(output: &Output) -> Value {
-    serde_json::json!(OutputObject::new(output))
-}
-
-pub(super) fn input(input: &Input) -> Value {
-    serde_json::json!(InputObject::new(input))
-}
-
-pub(super) fn at(sources: &Sources, span: Span, object: Value) -> Value {
-    #[derive(Serialize)]
-    struct Placed<'a> {
-        #[serde(flatten)]
-        object: Value,
-        #[serde(flatten)]
-        place: Place<'a>,
-    }
-    serde_json::json!(Placed { object, place: Place::new(sources, span) })
 }

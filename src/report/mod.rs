@@ -6,6 +6,7 @@ mod human;
 mod json;
 mod json_input;
 mod merge;
+mod merge_json;
 mod page;
 mod runs;
 mod style;

@@ -10,6 +10,8 @@ mod json;
 mod merge;
 mod merge_counts;
 mod merge_finishing;
+mod merge_property;
+mod merge_rules;
 mod reports;
 mod run;
 mod scenarios;

@@ -89,17 +89,21 @@ fn both_merges(texts: &[String; 3]) -> (&'static str, &'static str) {
     let report = run.json();
     let Some(left_out) = report["left_out"].as_array() else {
         assert_eq!(report["verdict"], "unknown", "a right merge exists: {report:#}");
-        return (gits, "none");
+        return (gits, "stopped");
     };
     assert_eq!((run.status, verdict("ours.imp")), (Some(0), Some(0)));
-    match left_out.iter().find(|edit| edit["kind"] == "number") {
-        Some(_) => (gits, "number adjusted"),
-        None => (gits, if left_out.is_empty() { "all edits" } else { "edits left out" }),
+    let is_duplicate = |edit: &serde_json::Value| {
+        edit["message"].as_str().is_some_and(|why| why.ends_with("adds the same code"))
+    };
+    match &left_out[..] {
+        [] => (gits, "every edit kept"),
+        edits if edits.iter().all(is_duplicate) => (gits, "duplicate left out"),
+        _ => (gits, "edit left out"),
     }
 }
 
 #[test]
-fn nine_in_ten_known_merges_are_found() {
+fn each_known_merge_is_made_or_stopped_as_recorded() {
     let mut scenarios = Vec::new();
     for directory in DIRECTORIES {
         for entry in fs::read_dir(project_path(directory)).unwrap() {
@@ -120,8 +124,6 @@ fn nine_in_ten_known_merges_are_found() {
     let mut result =
         |texts: &[String; 3]| *known.entry(texts.clone()).or_insert_with(|| both_merges(texts));
     let results: Vec<_> = scenarios.iter().map(|(name, _, texts)| (name, result(texts))).collect();
-    let found = results.iter().filter(|(_, (_, ours))| *ours != "none").count();
-    assert!(10 * found >= 9 * results.len(), "{results:#?}");
     let row = |name: &str, gits: &str, ours: &str| format!("{name:48}{gits:16}{ours}\n");
     let mut table = row("scenario", "git merge-file", "mergeproof merge");
     table.extend(results.iter().map(|(name, (gits, ours))| row(name, gits, ours)));

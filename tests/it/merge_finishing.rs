@@ -1,5 +1,6 @@
 //! Merges that run for ever where base and both variants finish.
 
+use crate::merge::merge;
 use crate::support::Sandbox;
 
 /// A moves the loop's step to the end of its body, and B skips the rest of the body under `guard`.
@@ -43,4 +44,25 @@ fn no_solver_is_asked_when_the_merge_loops_as_a_variant_does() {
     ]);
     let report = sandbox.run(&["verify", ".", "--format=json"]).exits(0).json();
     assert_eq!(report["stats"]["solver_queries"], 0);
+}
+
+#[test]
+fn a_merge_that_hangs_on_a_rare_input_is_not_given() {
+    let sandbox = step_skipped_under("p[v] + q[v] == 9001 && p[v] - q[v] == 1235");
+    merge(&sandbox, &["-o", "a.imp"]).exits(1);
+}
+
+#[test]
+fn a_bound_raised_past_where_the_counter_wraps_stops_the_driver() {
+    for (old, wrap, new) in [(200, 256, 300), (20_000, 32_768, 40_000)] {
+        let program = |bound: i32, step: &str| {
+            format!(
+                "i := 0;\nwhile (i < {bound}) {{\n  x := 0;\n  i := {step};\n}}\nout[0] := x;\n"
+            )
+        };
+        let wrapped = format!("(i + 1) % {wrap}");
+        let files = [program(old, "i + 1"), program(new, "i + 1"), program(old, &wrapped)];
+        let run = merge(&crate::merge::sandbox(files), &["-o", "a.imp"]).exits(1);
+        run.says("does not finish where base, A and B do");
+    }
 }

@@ -18,7 +18,7 @@ pub(crate) struct Node {
     /// The number of statements, this one included.
     pub(crate) size: u32,
     /// A bit for the header of each statement inside, to estimate likeness in constant time.
-    pub(super) sketch: u64,
+    pub(crate) sketch: u64,
     pub(crate) bodies: Vec<Vec<Node>>,
 }
 

@@ -1,6 +1,6 @@
 //! The program dependence graph of one version, over its statements as written.
 //!
-//! It only proposes a candidate, so it may be coarse: a jump governs all that can follow it, and
+//! No proof rests on it, so it may be coarse: a jump governs all that can follow it, and
 //! a procedure may read and write every name that it mentions.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -17,7 +17,7 @@ use crate::lang::syntax::ast::{
 pub(super) type Graph = BTreeMap<Span, BTreeSet<Span>>;
 
 /// A name, and the index if it is a cell whose index is a literal.
-type Location = (Name, Option<Int>);
+pub(super) type Location = (Name, Option<Int>);
 /// The statements whose writes may be the last to each location.
 type Reaching = BTreeMap<Location, BTreeSet<Span>>;
 
@@ -52,10 +52,7 @@ impl Builder<'_> {
     ) -> Result<(), OutOfTime> {
         for stmt in stmts {
             self.ticker.tick()?;
-            let is_loop = matches!(
-                stmt.node,
-                StmtKind::While { .. } | StmtKind::DoWhile { .. } | StmtKind::For { .. }
-            );
+            let is_loop = is_loop(stmt);
             let outer_jumps =
                 is_loop.then(|| reaching.get(&ITERATING).cloned().unwrap_or_default());
             if is_loop {
@@ -112,16 +109,16 @@ impl Builder<'_> {
 }
 
 /// What a statement reads and writes outside its blocks.
-struct Effects<'a> {
+pub(super) struct Effects<'a> {
     program: &'a Program,
-    reads: BTreeSet<Location>,
+    pub(super) reads: BTreeSet<Location>,
     /// Each with whether it certainly replaces the old value.
-    writes: Vec<(Location, bool)>,
+    pub(super) writes: Vec<(Location, bool)>,
     calls: usize,
 }
 
 impl<'a> Effects<'a> {
-    fn of(stmt: &Stmt, program: &'a Program) -> Self {
+    pub(super) fn of(stmt: &Stmt, program: &'a Program) -> Self {
         let mut effects = Effects { program, reads: BTreeSet::new(), writes: Vec::new(), calls: 0 };
         effects.header(stmt);
         effects
@@ -151,7 +148,10 @@ impl<'a> Effects<'a> {
                 self.writes.push((RUNNING, false));
             }
             StmtKind::Call { name, args } => self.call(name, args),
-            StmtKind::Var { value, .. } => value.iter().for_each(|value| self.expr(value)),
+            StmtKind::Var { name, value } => {
+                value.iter().for_each(|value| self.expr(value));
+                self.writes.extend((self.calls == 0).then(|| ((name.node.clone(), None), true)));
+            }
             _ => {}
         }
     }
@@ -217,6 +217,10 @@ impl<'a> Effects<'a> {
             blocks(stmt).for_each(|block| self.body(block));
         }
     }
+}
+
+pub(super) fn is_loop(stmt: &Stmt) -> bool {
+    matches!(stmt.node, StmtKind::While { .. } | StmtKind::DoWhile { .. } | StmtKind::For { .. })
 }
 
 fn literal(expr: &Expr) -> Option<Int> {

@@ -41,6 +41,11 @@ impl<'a> Item<'a> {
         self.is_remark() && !self.code.trim().is_empty()
     }
 
+    /// Whether this has a comment that runs over several lines.
+    pub(super) fn is_long_comment(&self) -> bool {
+        self.is_remark() && self.code.trim().contains('\n')
+    }
+
     pub(super) fn range(&self) -> Range<usize> {
         self.start..self.start + self.code.len()
     }

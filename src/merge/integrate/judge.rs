@@ -1,49 +1,25 @@
 //! Decides whether a candidate may be given as the merge, and learns from those that may not.
 
-use std::time::Duration;
-
 use rustc_hash::FxHashSet;
 
+use super::census::Census;
+use super::comments::Comments;
+use super::edit::{Fault, LeftOut, Reason, THREE, file_of};
+use super::incompatibility;
 use super::samples::{Errors, Samples};
-use super::{Error, Prepare, clash};
-use crate::lang::budget::{Deadline, OutOfTime};
+use super::verifier::{Stop, Verifier};
+use crate::lang::budget::OutOfTime;
 use crate::lang::diagnostic::InputError;
 use crate::lang::scenario::Scenario;
 use crate::lang::syntax::SourceProgram;
-use crate::verify::{self, Options, Outcome, Verdict, WarningKind};
-use crate::witness::Conflict;
+use crate::lang::version::Version;
+use crate::verify::{Outcome, Verdict, WarningKind};
 
 /// What reports call the candidate.
-const CANDIDATE: &str = "<merge>";
+pub(super) const CANDIDATE: &str = "<merge>";
 
-/// Why the search cannot go on.
-pub(super) enum Stop {
-    OutOfTime,
-    Incompatible(Conflict),
-    Failed(Error),
-}
-
-impl From<OutOfTime> for Stop {
-    fn from(_: OutOfTime) -> Stop {
-        Stop::OutOfTime
-    }
-}
-
-/// Makes scenarios of the three versions and a candidate.
-pub(super) struct Trio<'a> {
-    pub(super) names: &'a [String; 3],
-    pub(super) texts: [&'a str; 3],
-    pub(super) prepare: Prepare<'a>,
-}
-
-impl Trio<'_> {
-    pub(super) fn with(&self, candidate: &str) -> Result<Scenario, InputError> {
-        let [base, a, b] = [0, 1, 2].map(|v| (self.names[v].as_str(), self.texts[v]));
-        let mut scenario = Scenario::from_texts([base, a, b, (CANDIDATE, candidate)])?;
-        (self.prepare)(&mut scenario)?;
-        Ok(scenario)
-    }
-}
+/// Makes the scenario that has a candidate for its merge.
+pub(super) type WithMerge<'a> = &'a dyn Fn(&str) -> Result<Scenario, InputError>;
 
 /// A candidate, as the merge of a scenario, and what the verifier said of it.
 #[derive(Clone, Debug)]
@@ -52,95 +28,128 @@ pub(crate) struct Judged {
     pub(crate) outcome: Outcome,
 }
 
-/// What the search cost.
-#[derive(Clone, Copy, Debug, Default)]
-pub(crate) struct Effort {
-    pub(crate) candidates: usize,
-    /// The calls of the verifier.
-    pub(crate) verifications: usize,
-    pub(crate) solver_queries: usize,
+/// A verified candidate.
+#[derive(Clone, Debug)]
+pub(crate) struct Merged {
+    pub(crate) judged: Judged,
+    pub(crate) left_out: Vec<LeftOut>,
+}
+
+impl Merged {
+    pub(crate) fn text(&self) -> &str {
+        self.judged.scenario.sources().text(file_of(Version::Merge))
+    }
+
+    /// Adds the edits that a candidate was built without. Their comments need no mention apart.
+    pub(super) fn add_left_out(&mut self, edits: Vec<LeftOut>) {
+        for lost in edits.iter().filter(|each| each.reason != Reason::Duplicate) {
+            self.left_out.retain(|comment| comment.edit.variant != lost.edit.variant);
+        }
+        self.left_out.splice(..0, edits);
+    }
 }
 
 pub(super) struct Judge<'a> {
-    pub(super) trio: &'a Trio<'a>,
+    pub(super) verifier: Verifier<'a>,
+    /// Its merge is A, and plays no part.
+    pub(super) scenario: &'a Scenario,
+    with_merge: WithMerge<'a>,
     pub(super) samples: Samples<'a>,
-    pub(super) options: &'a Options,
-    pub(super) deadline: Deadline,
-    pub(super) effort: Effort,
+    comments: Comments<'a>,
     /// The first candidate that was neither proved nor refuted.
     pub(super) undecided: Option<Judged>,
     /// The texts that have been to the verifier.
-    pub(super) submitted: FxHashSet<String>,
+    submitted: FxHashSet<String>,
 }
 
-impl Judge<'_> {
-    /// Runs a candidate on the samples.
-    pub(super) fn errors(&mut self, candidate: &str) -> Result<Errors, OutOfTime> {
-        self.deadline.check()?;
-        self.effort.candidates += 1;
-        match SourceProgram::parse(CANDIDATE, candidate) {
-            Ok(program) => self.samples.errors(program.ast()),
-            Err(error) => Ok(Errors { invalid: error.diagnostics().len(), ..Errors::default() }),
-        }
+impl<'a> Judge<'a> {
+    pub(super) fn new(
+        verifier: Verifier<'a>,
+        scenario: &'a Scenario,
+        with_merge: WithMerge<'a>,
+    ) -> Self {
+        let samples = Samples::new(scenario, verifier.deadline);
+        let comments =
+            Comments::new(THREE.map(|version| scenario.sources().text(file_of(version))));
+        let (undecided, submitted) = Default::default();
+        Judge { verifier, scenario, with_merge, samples, comments, undecided, submitted }
     }
 
-    /// Whether so little time is left that it should go to proofs.
-    pub(super) fn is_late(&self) -> bool {
-        self.remaining() < self.options.timeout / 2
-    }
-
-    fn remaining(&self) -> Duration {
-        self.deadline.remaining().unwrap_or(self.options.timeout)
-    }
-
-    /// The proof, if the candidate is verified and not known to stop finishing.
-    pub(super) fn prove(&mut self, candidate: &str) -> Result<Option<Judged>, Stop> {
-        self.deadline.check()?;
-        if !self.submitted.insert(candidate.to_owned()) {
-            return Ok(None);
-        }
-        let Ok(scenario) = self.trio.with(candidate) else { return Ok(None) };
-        let outcome = self.verify(&scenario)?;
-        let mut warnings = outcome.warnings().iter();
-        let stops = warnings.find(|warning| warning.kind() == WarningKind::MergeDoesNotFinish);
-        let refuting = match (outcome.verdict(), stops) {
-            (Verdict::Conflict(conflict), _) => Some(conflict.input()),
-            (_, Some(warning)) => warning.input.as_ref(),
-            (Verdict::Verified(_), None) => return Ok(Some(Judged { scenario, outcome })),
-            (Verdict::Unknown(_), None) => {
-                self.undecided.get_or_insert(Judged { scenario, outcome });
-                return Ok(None);
+    /// How wrong a candidate is seen to be without the verifier, and its first fault.
+    pub(super) fn trial(&mut self, candidate: &str) -> Result<(Errors, Option<Fault>), OutOfTime> {
+        self.verifier.deadline.check()?;
+        self.verifier.stats.candidates += 1;
+        let program = match SourceProgram::parse(CANDIDATE, candidate) {
+            Ok(program) => program,
+            Err(error) => {
+                let invalid = error.diagnostics().len();
+                return Ok((Errors { invalid, ..Errors::default() }, Some(Fault::Invalid)));
             }
         };
-        if let Some(input) = refuting {
-            self.samples.add_refuting(input).map_err(Stop::Incompatible)?;
+        let mut faults =
+            Census::new(self.scenario, program.ast(), self.verifier.deadline)?.faults();
+        faults.extend(self.comments.faults(&self.comments.without_repeats(candidate)));
+        let (errors, fault) = self.samples.run(program.ast())?;
+        let errors = Errors { faults_of_form: faults.len(), ..errors };
+        Ok((errors, fault.or(faults.into_iter().next())))
+    }
+
+    /// The candidate, if it is verified and not known to stop finishing. What it leaves out is only
+    /// the comments that it lacks.
+    pub(super) fn prove(&mut self, candidate: &str) -> Result<Option<Merged>, Stop> {
+        let candidate = self.comments.without_repeats(candidate);
+        if !self.submitted.insert(candidate.clone()) {
+            return Ok(None);
         }
-        Ok(None)
+        let Ok(scenario) = (self.with_merge)(&candidate) else { return Ok(None) };
+        let judged = Judged { outcome: self.verifier.verify(&scenario)?, scenario };
+        if self.learn_from(&judged.outcome)? {
+            return Ok(None);
+        }
+        if !matches!(judged.outcome.verdict(), Verdict::Verified(_)) {
+            self.undecided.get_or_insert(judged);
+            return Ok(None);
+        }
+        if judged.outcome.warnings().iter().any(|warning| warning.kind() == WarningKind::Vacuous) {
+            return Err(Stop::Vacuous);
+        }
+        let lost = self.comments.lost(&candidate).into_iter();
+        let lost = lost.map(|edit| LeftOut { edit, reason: Reason::Orphaned });
+        Ok(Some(Merged { left_out: lost.collect(), judged }))
+    }
+
+    /// Whether a candidate is no program, or is wrong on some input.
+    pub(super) fn refutes(&mut self, candidate: &str) -> Result<bool, Stop> {
+        let Ok(scenario) = (self.with_merge)(candidate) else { return Ok(true) };
+        if self.samples.run(scenario.program(Version::Merge))?.1.is_some() {
+            return Ok(true);
+        }
+        let outcome = self.verifier.verify(&scenario)?;
+        self.learn_from(&outcome)
     }
 
     /// Stops with the proof if the verifier finds an input on which A and B are incompatible.
-    pub(super) fn look_for_incompatibility(&mut self, scenario: &Scenario) -> Result<(), Stop> {
-        self.deadline.check()?;
-        let Ok(scenario) = clash::scenario(scenario) else { return Ok(()) };
-        match self.verify(&scenario)?.verdict() {
-            Verdict::Conflict(conflict) => {
-                self.samples.add_refuting(conflict.input()).map_err(Stop::Incompatible)
-            }
-            _ => Ok(()),
+    pub(super) fn look_for_incompatibility(&mut self) -> Result<(), Stop> {
+        if let Ok(test) = incompatibility::scenario(self.scenario, self.scenario.outputs())
+            && let Verdict::Conflict(conflict) = self.verifier.verify(&test)?.verdict()
+        {
+            self.samples.add_refuting(conflict.input()).map_err(Stop::Incompatible)?;
         }
+        Ok(())
     }
 
-    fn verify(&mut self, scenario: &Scenario) -> Result<Outcome, Stop> {
-        let mut options = self.options.clone();
-        // One hard candidate must leave time for an easier one.
-        options.timeout = self.remaining().min((self.remaining() / 2).max(options.timeout / 8));
-        options.all_outputs = false;
-        self.effort.verifications += 1;
-        let number = self.effort.verifications;
-        options.emit_smt = options.emit_smt.map(|all| all.join(format!("candidate-{number}")));
-        let outcome =
-            verify::verify(scenario, &options).map_err(|e| Stop::Failed(Error::Verify(e)))?;
-        self.effort.solver_queries += outcome.stats().solver_queries;
-        Ok(outcome)
+    /// Says whether the outcome refutes its candidate, and keeps the input that does.
+    fn learn_from(&mut self, outcome: &Outcome) -> Result<bool, Stop> {
+        let mut warnings = outcome.warnings().iter();
+        let stuck = warnings.find(|warning| warning.kind() == WarningKind::MergeDoesNotFinish);
+        let input = match (outcome.verdict(), stuck) {
+            (Verdict::Conflict(conflict), _) => Some(conflict.input()),
+            (_, Some(warning)) => warning.input.as_ref(),
+            (_, None) => return Ok(false),
+        };
+        if let Some(input) = input {
+            self.samples.add_refuting(input).map_err(Stop::Incompatible)?;
+        }
+        Ok(true)
     }
 }

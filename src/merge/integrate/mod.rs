@@ -1,16 +1,22 @@
 //! Building a merge from base, A and B.
 //!
-//! Nothing here is trusted: a candidate is text, and is given only if that text is verified.
+//! `weave` turns the three texts into a space of candidates, `search` walks it, and `judge` says
+//! which may be given. No proof rests on any of this: a candidate is text, and is given only if
+//! that text is verified.
 
-mod clash;
+mod census;
+mod clashes;
+mod comments;
 mod dependence;
+mod edit;
 mod encoding;
+mod equivalence;
 mod fillings;
+mod incompatibility;
 mod items;
 mod judge;
 mod outcome;
 mod pairing;
-mod remarks;
 mod samples;
 mod search;
 mod settle;
@@ -21,34 +27,34 @@ mod tests;
 mod textual;
 mod tokens;
 mod variants;
+mod verifier;
 mod weave;
 
 use std::time::Instant;
 
+pub(crate) use edit::{Action, Clash, Edit, LeftOut, THREE};
 pub(crate) use judge::Judged;
-pub use outcome::{Error, Integration};
+pub use outcome::Integration;
 pub(crate) use outcome::{Resolution, Textual};
-pub(crate) use space::{Action, Edit};
 pub use textual::{ConflictStyle, Markers};
 pub use variants::Variants;
+pub use verifier::Error;
 
-use self::judge::{Effort, Judge, Stop, Trio};
-use self::samples::{Errors, Samples};
-use self::search::{Found, search};
-use self::weave::{Numbers, weave};
+use self::edit::Fault;
+use self::judge::{CANDIDATE, Judge, Merged};
+use self::space::Spliced;
+use self::verifier::{Stats, Stop, Verifier};
 use crate::lang::budget::{Deadline, with_deep_stack};
 use crate::lang::diagnostic::InputError;
 use crate::lang::scenario::Scenario;
-use crate::lang::source::FileId;
 use crate::lang::version::Version;
-use crate::verify::Options;
-
-type Prepare<'a> = &'a dyn Fn(&mut Scenario) -> Result<(), InputError>;
+use crate::verify::{Options, Warning, WarningKind};
 
 /// Looks for a merge that is verified and does not stop finishing, within `options.timeout`.
 ///
 /// It tries the textual merge first, and then candidates spliced from the variants' text. Of
-/// those it prefers the one that keeps the most edits.
+/// those it prefers the one that keeps the most edits. It never chooses between two edits that
+/// cannot both be kept, unless it proves that they mean the same.
 ///
 /// ```
 /// use mergeproof::integrate::{Variants, merge};
@@ -78,105 +84,128 @@ pub fn merge_with(
 fn integrate(
     variants: &Variants,
     options: &Options,
-    prepare: Prepare<'_>,
+    prepare: &dyn Fn(&mut Scenario) -> Result<(), InputError>,
 ) -> Result<Integration, Error> {
     let (started, deadline) = (Instant::now(), Deadline::after(options.timeout));
     // The files are checked as saved, and with no merge, so that each mistake is reported once.
     let [base, a, b] = [0, 1, 2].map(|v| (variants.names[v].as_str(), &variants.files[v][..]));
     Scenario::from_texts([base, a, b, ("", &[])]).map_err(Error::Input)?;
     let texts = variants.texts().expect("the three files have just been decoded");
-    let trio =
-        Trio { names: &variants.names, texts: texts.each_ref().map(String::as_str), prepare };
-    let scenario = trio.with(&texts[1]).map_err(Error::Input)?;
-
-    let (samples, effort) = (Samples::new(&scenario, deadline), Effort::default());
-    let mut judge = Judge {
-        trio: &trio,
-        samples,
-        options,
-        deadline,
-        effort,
-        undecided: None,
-        submitted: Default::default(),
+    let with_merge = |candidate: &str| {
+        let [base, a, b] = [0, 1, 2].map(|v| (variants.names[v].as_str(), texts[v].as_str()));
+        let mut scenario = Scenario::from_texts([base, a, b, (CANDIDATE, candidate)])?;
+        prepare(&mut scenario).map(|()| scenario)
     };
-    let clean = textual::merge_lines(trio.texts);
-    let mut textual = if clean.is_some() { Textual::Undecided } else { Textual::Conflicts };
-    let mut found = None;
-    let stop = (|| {
-        judge.samples.add_random().map_err(Stop::Incompatible)?;
-        if let Some(clean) = &clean {
-            textual = try_textual(clean, &mut judge, &mut found)?;
-        }
-        try_spliced(&scenario, &mut judge, &mut found)
-    })();
+    let scenario = with_merge(&texts[1]).map_err(Error::Input)?;
 
-    let resolution = match (stop.err(), found) {
-        (Some(Stop::Incompatible(conflict)), _) => {
-            textual = if clean.is_some() { Textual::Wrong } else { textual };
-            let conflict = conflict.shrunk(&scenario, deadline);
-            Resolution::Incompatible(scenario.clone(), conflict)
-        }
-        (_, Some(Found { judged, left_out })) => {
-            let text = judged.scenario.sources().text(FileId(Version::Merge.index() as u32));
-            let file = variants.encoding().encode(text);
-            Resolution::Merged { file, judged: Box::new(judged), left_out }
-        }
-        (Some(Stop::Failed(error)), None) => return Err(error),
-        (stop, None) => {
-            let undecided = judge.undecided.map(Box::new);
-            Resolution::NoneFound { out_of_time: stop.is_some(), undecided }
-        }
+    let verifier = Verifier { options, deadline, stats: Stats::default() };
+    let clean = textual::merge_lines(texts.each_ref().map(String::as_str));
+    let mut attempt = Attempt {
+        judge: Judge::new(verifier, &scenario, &with_merge),
+        textual: if clean.is_some() { Textual::Undecided } else { Textual::Conflicts },
+        found: None,
+        fault: None,
     };
-    Ok(Integration { resolution, textual, effort: judge.effort, elapsed: started.elapsed() })
+    let stop = attempt.run(clean.as_deref()).err();
+    let resolution = attempt.resolution(stop, variants)?;
+    let stats = Stats { elapsed: started.elapsed(), ..attempt.judge.verifier.stats };
+    let textual = match (&resolution, attempt.textual) {
+        (Resolution::Incompatible(..) | Resolution::Clash(_), Textual::Undecided) => Textual::Wrong,
+        (_, textual) => textual,
+    };
+    Ok(Integration { scenario: scenario.clone(), resolution, textual, stats })
 }
 
-/// The candidate, if it is verified. It must keep every edit.
-fn try_whole(candidate: &str, judge: &mut Judge<'_>) -> Result<Option<Found>, Stop> {
-    if judge.errors(candidate)? != Errors::default() {
-        return Ok(None);
-    }
-    Ok(judge.prove(candidate)?.map(|judged| Found { judged, left_out: Vec::new() }))
+/// What has been learnt so far. It outlasts a [`Stop`].
+struct Attempt<'a> {
+    judge: Judge<'a>,
+    textual: Textual,
+    found: Option<Merged>,
+    /// What is wrong with the plainest candidate.
+    fault: Option<Fault>,
 }
 
-fn try_textual(
-    clean: &str,
-    judge: &mut Judge<'_>,
-    found: &mut Option<Found>,
-) -> Result<Textual, Stop> {
-    *found = try_whole(clean, judge)?;
-    Ok(match (found, &judge.undecided) {
-        (Some(_), _) => Textual::Verified,
-        (None, Some(_)) => Textual::Undecided,
-        (None, None) => Textual::Wrong,
-    })
-}
-
-fn try_spliced(
-    scenario: &Scenario,
-    judge: &mut Judge<'_>,
-    found: &mut Option<Found>,
-) -> Result<(), Stop> {
-    let programs = [Version::Base, Version::A, Version::B].map(|version| scenario.program(version));
-    for numbers in [Numbers::AsWritten, Numbers::OffByOne] {
-        if found.is_some() {
-            break;
-        }
-        if numbers == Numbers::OffByOne {
-            judge.look_for_incompatibility(scenario)?;
-        }
-        let space = weave(judge.trio.texts, programs, numbers, judge.deadline)?;
-        let plainest = space.splice(&space.first());
-        if numbers == Numbers::AsWritten && plainest.left_out.is_empty() {
-            *found = try_whole(&plainest.text, judge)?;
-            if found.is_some() {
-                break;
+impl Attempt<'_> {
+    fn run(&mut self, clean: Option<&str>) -> Result<(), Stop> {
+        let scenario = self.judge.scenario;
+        clashes::in_definitions(&mut self.judge.verifier, scenario)?;
+        self.judge.samples.add_random().map_err(Stop::Incompatible)?;
+        if let Some(clean) = clean {
+            self.textual = self.try_textual(clean)?;
+            if self.found.as_ref().is_some_and(|found| found.left_out.is_empty()) {
+                return Ok(());
             }
         }
+        let space = weave::weave(&mut self.judge.verifier, scenario)?;
+        let Spliced { text: plainest, omissions, .. } = space.splice(&space.first());
+        clashes::in_candidate(&mut self.judge.verifier, scenario, &plainest, omissions.is_empty())?;
+
         let mut starts = vec![space.first(), space.only(&[Version::A]), space.only(&[Version::B])];
-        // The dependence graphs can be quadratic, and the other candidates do not need them.
-        let share = judge.deadline.within(judge.options.timeout / 10);
-        starts.extend(slices::integrate(&space, programs, share).ok().flatten());
-        search(&space, starts, judge, found)?;
+        if self.judge.trial(&plainest)?.1.is_some() {
+            // The dependence graphs can be quadratic, and the other candidates do not need them.
+            let Verifier { deadline, options, .. } = self.judge.verifier;
+            let programs = THREE.map(|version| scenario.program(version));
+            let union = slices::integrate(&space, programs, deadline.within(options.timeout / 10));
+            starts.extend(union.ok().flatten());
+        }
+        search::search(&space, starts, &mut self.judge, &mut self.found)?;
+        if self.found.is_none() {
+            self.fault = self.judge.trial(&plainest)?.1;
+            if let Some(join) = space.joins.first().filter(|_| self.judge.undecided.is_none()) {
+                return Err(Stop::Clash(join.clash.clone()));
+            }
+        }
+        Ok(())
     }
-    Ok(())
+
+    fn try_textual(&mut self, clean: &str) -> Result<Textual, Stop> {
+        clashes::in_candidate(&mut self.judge.verifier, self.judge.scenario, clean, true)?;
+        if self.judge.trial(clean)?.1.is_none() {
+            self.found = self.judge.prove(clean)?;
+        }
+        Ok(match &self.found {
+            Some(found) if found.left_out.is_empty() && found.text() == clean => Textual::Verified,
+            None if self.judge.undecided.is_some() => Textual::Undecided,
+            _ => Textual::Wrong,
+        })
+    }
+
+    fn resolution(&mut self, stop: Option<Stop>, variants: &Variants) -> Result<Resolution, Error> {
+        let (scenario, deadline) = (self.judge.scenario, self.judge.verifier.deadline);
+        let (clash, stop) = match (stop, self.found.take()) {
+            (Some(stop @ Stop::Incompatible(_)), _) => (None, Some(stop)),
+            // What is given must not hide a clash that was met later.
+            (Some(Stop::Clash(clash)), _) => (Some(clash), self.incompatibility()),
+            (_, Some(mut merged)) => {
+                merged.judged.outcome.warnings.extend(merged.left_out.iter().map(warning));
+                let file = variants.encoding().encode(merged.text());
+                return Ok(Resolution::Merged(Box::new(merged), file));
+            }
+            (None, None) => (None, self.incompatibility()),
+            (stop, None) => (None, stop),
+        };
+        Ok(match (stop, clash) {
+            (Some(Stop::Incompatible(conflict)), clash) => {
+                Resolution::Incompatible(conflict.shrunk(scenario, deadline), clash)
+            }
+            (_, Some(clash)) => Resolution::Clash(clash),
+            (Some(Stop::Failed(error)), _) => return Err(error),
+            (Some(Stop::Vacuous), _) => Resolution::Vacuous,
+            (stop, _) => Resolution::NoneFound {
+                out_of_time: stop.is_some(),
+                fault: self.fault.take(),
+                undecided: self.judge.undecided.take().map(Box::new),
+            },
+        })
+    }
+
+    fn incompatibility(&mut self) -> Option<Stop> {
+        let sampled = self.judge.samples.add_random().map_err(Stop::Incompatible);
+        sampled.and_then(|()| self.judge.look_for_incompatibility()).err()
+    }
+}
+
+fn warning(left_out: &LeftOut) -> Warning {
+    let place = Some((left_out.edit.span, left_out.edit.label()));
+    Warning { kind: WarningKind::EditLeftOut, message: left_out.to_string(), place, input: None }
 }

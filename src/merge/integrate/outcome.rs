@@ -1,35 +1,37 @@
 //! What the search for a merge found.
 
-use std::fmt;
-use std::time::Duration;
-
-use super::judge::{Effort, Judged};
-use super::space::Edit;
-use crate::lang::diagnostic::InputError;
+use super::edit::{Clash, Fault, LeftOut, Reason};
+use super::judge::{Judged, Merged};
+use super::verifier::Stats;
 use crate::lang::scenario::Scenario;
-use crate::verify::{self, Outcome};
+use crate::verify::Outcome;
 use crate::witness::Conflict;
 
 /// The result of [`merge`](super::merge): a verified merge, a proof that there is none, or neither.
 #[derive(Clone, Debug)]
 pub struct Integration {
+    /// Its merge is A, and plays no part.
+    pub(crate) scenario: Scenario,
     pub(crate) resolution: Resolution,
     pub(crate) textual: Textual,
-    pub(crate) effort: Effort,
-    pub(crate) elapsed: Duration,
+    pub(crate) stats: Stats,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) enum Resolution {
-    Merged {
-        file: Vec<u8>,
-        judged: Box<Judged>,
-        left_out: Vec<Edit>,
-    },
-    /// The scenario's merge is A, and plays no part.
-    Incompatible(Scenario, Conflict),
+    /// With the bytes of its file.
+    Merged(Box<Merged>, Vec<u8>),
+    /// The best merge found lacks these edits, and that was not allowed.
+    Withheld(Vec<LeftOut>),
+    /// With the edits that are the likely cause, if they were met.
+    Incompatible(Conflict, Option<Clash>),
+    Clash(Clash),
+    /// No input was found on which base, A and B all finish.
+    Vacuous,
     NoneFound {
         out_of_time: bool,
+        /// What is wrong with the candidate that has every edit.
+        fault: Option<Fault>,
         undecided: Option<Box<Judged>>,
     },
 }
@@ -39,7 +41,7 @@ pub(crate) enum Resolution {
 pub(crate) enum Textual {
     Conflicts,
     Verified,
-    /// It is clean, but not a program, or refuted, or stops finishing.
+    /// It is clean, but not a program, or refuted, or it repeats or loses something.
     Wrong,
     /// It is clean, and neither proved nor refuted.
     Undecided,
@@ -49,7 +51,7 @@ impl Integration {
     /// The verified merge, in the encoding and with the line ends of the files it was made from.
     pub fn merged(&self) -> Option<&[u8]> {
         match &self.resolution {
-            Resolution::Merged { file, .. } => Some(file),
+            Resolution::Merged(_, file) => Some(file),
             _ => None,
         }
     }
@@ -57,15 +59,15 @@ impl Integration {
     /// The verifier's outcome on [`Integration::merged`], with its warnings.
     pub fn verification(&self) -> Option<&Outcome> {
         match &self.resolution {
-            Resolution::Merged { judged, .. } => Some(&judged.outcome),
+            Resolution::Merged(merged, _) => Some(&merged.judged.outcome),
             _ => None,
         }
     }
 
-    /// How many of the variants' edits [`Integration::merged`] leaves out or adjusts.
+    /// How many of the variants' edits [`Integration::merged`] leaves out.
     pub fn edits_left_out(&self) -> usize {
         match &self.resolution {
-            Resolution::Merged { left_out, .. } => left_out.len(),
+            Resolution::Merged(merged, _) => merged.left_out.len(),
             _ => 0,
         }
     }
@@ -73,29 +75,22 @@ impl Integration {
     /// An input on which A and B change one output to different values, so that no merge exists.
     pub fn incompatibility(&self) -> Option<&Conflict> {
         match &self.resolution {
-            Resolution::Incompatible(_, conflict) => Some(conflict),
+            Resolution::Incompatible(conflict, _) => Some(conflict),
             _ => None,
         }
     }
-}
 
-/// The search could not be carried out.
-#[derive(Debug)]
-#[non_exhaustive]
-pub enum Error {
-    /// One of the three files is not a valid program.
-    Input(InputError),
-    /// The verifier could not be run on a candidate.
-    Verify(verify::Error),
-}
-
-impl fmt::Display for Error {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Error::Input(error) => error.fmt(f),
-            Error::Verify(error) => error.fmt(f),
+    /// Withholds a merge that leaves out an edit, as a merge driver should. Code that both
+    /// variants add may still be there only once.
+    #[must_use]
+    pub fn keeping_every_edit(mut self) -> Integration {
+        if let Resolution::Merged(merged, _) = &self.resolution {
+            let mut lost = merged.left_out.clone();
+            lost.retain(|left_out| left_out.reason != Reason::Duplicate);
+            if !lost.is_empty() {
+                self.resolution = Resolution::Withheld(lost);
+            }
         }
+        self
     }
 }
-
-impl std::error::Error for Error {}

@@ -2,12 +2,13 @@
 
 use std::sync::Arc;
 
+use super::edit::{Fault, THREE};
+use super::tokens::changed;
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::int::Int;
 use crate::lang::interp::{End, Input, Run, execute};
 use crate::lang::scenario::Scenario;
 use crate::lang::syntax::ast::Program;
-use crate::lang::version::Version;
 use crate::witness::{self, Conflict, ConflictKind, Output};
 
 const RANDOM_INPUTS: u64 = 16;
@@ -20,6 +21,8 @@ const REFUTING_FUEL: u64 = 20_000_000;
 pub(super) struct Errors {
     /// The mistakes that keep it from being a program at all.
     pub(super) invalid: usize,
+    /// What it repeats, and the like.
+    pub(super) faults_of_form: usize,
     pub(super) unfinished_runs: usize,
     pub(super) wrong_outputs: usize,
     /// How far the wrong outputs are from right, which guides where many edits feed one output.
@@ -62,7 +65,7 @@ impl<'a> Samples<'a> {
     }
 
     fn add(&mut self, input: Input, fuel: u64) -> Result<(), Conflict> {
-        let runs = [Version::Base, Version::A, Version::B]
+        let runs = THREE
             .map(|version| execute(self.scenario.program(version), &input, fuel, self.deadline));
         if runs.iter().any(|run| run.end != End::Finished) {
             return Ok(());
@@ -84,26 +87,34 @@ impl<'a> Samples<'a> {
         self.scenario.outputs().iter().flat_map(named).collect()
     }
 
-    pub(super) fn errors(&self, candidate: &Program) -> Result<Errors, OutOfTime> {
-        let mut errors = Errors::default();
+    /// How wrong a candidate is on the samples, and the first fault seen.
+    pub(super) fn run(&self, candidate: &Program) -> Result<(Errors, Option<Fault>), OutOfTime> {
+        let (mut errors, mut fault) = (Errors::default(), None);
         for Sample { input, runs, steps } in &self.samples {
             self.deadline.check()?;
             let run = execute(candidate, input, 8 * steps + RANDOM_FUEL, self.deadline);
             if run.end != End::Finished {
                 errors.unfinished_runs += 1;
+                fault.get_or_insert(Fault::Unfinished);
                 continue;
             }
             let is_new = |output: &Output| !runs.iter().any(|run| output.is_written(run));
             let own = self.outputs(std::slice::from_ref(&run)).into_iter();
             let own = own.filter(|output| output.index.is_some() && is_new(output));
             for output in self.outputs(runs).into_iter().chain(own) {
-                let [base, a, b] = runs.each_ref().map(|run| output.value(run, input));
-                let gap = &output.value(&run, input) - if a == base { &b } else { &a };
-                errors.wrong_outputs += usize::from(!gap.is_zero());
-                let gap = gap.to_i64().map_or(u64::MAX, i64::unsigned_abs);
-                errors.distance = errors.distance.saturating_add(gap);
+                let values =
+                    [&runs[0], &runs[1], &runs[2], &run].map(|run| output.value(run, input));
+                if ConflictKind::of(&values).is_some() {
+                    let [base, a, b, merge] = values;
+                    let gap = &merge - &changed([base, a, b]);
+                    errors.wrong_outputs += 1;
+                    errors.distance = errors
+                        .distance
+                        .saturating_add(gap.to_i64().map_or(u64::MAX, i64::unsigned_abs));
+                    fault.get_or_insert(Fault::WrongOutput(output.name));
+                }
             }
         }
-        Ok(errors)
+        Ok((errors, fault))
     }
 }

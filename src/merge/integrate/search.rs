@@ -11,18 +11,14 @@ use std::hash::BuildHasher;
 
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::judge::{Judge, Judged, Stop};
+use super::edit::{Fault, LeftOut, Reason};
+use super::judge::{Judge, Merged};
 use super::samples::Errors;
-use super::space::{Candidate, Edit, Move, Space};
+use super::space::{Candidate, Move, Omission, Space, Spliced};
+use super::verifier::Stop;
 
 /// How many candidates are tried without progress, besides a round of all moves.
 const PATIENCE: usize = 600;
-
-/// A verified candidate.
-pub(super) struct Found {
-    pub(super) judged: Judged,
-    pub(super) left_out: Vec<Edit>,
-}
 
 /// Smaller is better.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -30,7 +26,8 @@ struct Rank {
     errors: Errors,
     /// The verifier has not accepted it, whatever the samples say.
     rejected: bool,
-    left_out: usize,
+    /// See [`Spliced::loss`].
+    loss: [usize; 2],
     oddness: usize,
 }
 
@@ -58,9 +55,9 @@ struct Search<'a, 'b> {
     judge: &'a mut Judge<'b>,
     queue: BinaryHeap<Reverse<Entry>>,
     /// A hash of each text seen, with the number of edits that it leaves out.
-    seen: FxHashSet<(u64, usize)>,
+    seen: FxHashSet<(u64, [usize; 2])>,
     /// Only a candidate that leaves out fewer edits is of interest.
-    bound: usize,
+    bound: [usize; 2],
     best_rank: Option<Rank>,
     tried_in_vain: usize,
 }
@@ -70,10 +67,10 @@ pub(super) fn search(
     space: &Space,
     starts: Vec<Candidate>,
     judge: &mut Judge<'_>,
-    found: &mut Option<Found>,
+    found: &mut Option<Merged>,
 ) -> Result<(), Stop> {
     let (queue, seen) = Default::default();
-    let (moves, bound) = (space.moves(), usize::MAX);
+    let (moves, bound) = (space.moves(), [usize::MAX; 2]);
     let mut search =
         Search { space, moves, judge, queue, seen, bound, best_rank: None, tried_in_vain: 0 };
     for start in starts {
@@ -83,13 +80,13 @@ pub(super) fn search(
 }
 
 impl Search<'_, '_> {
-    fn run(&mut self, found: &mut Option<Found>) -> Result<(), Stop> {
+    fn run(&mut self, found: &mut Option<Merged>) -> Result<(), Stop> {
         while let Some(Reverse(mut entry)) = self.queue.pop() {
-            if entry.rank.left_out >= self.bound {
+            if entry.rank.loss >= self.bound {
                 continue;
             }
             if entry.samples < self.judge.samples.len() {
-                entry.rank.errors = self.judge.errors(&self.space.splice(&entry.candidate).text)?;
+                entry.rank.errors = self.judge.trial(&self.space.splice(&entry.candidate).text)?.0;
                 (entry.samples, entry.moves_tried) = (self.judge.samples.len(), 0);
             } else if entry.rank.is_promising() {
                 if !self.improve(&mut entry)? {
@@ -105,16 +102,44 @@ impl Search<'_, '_> {
         Ok(())
     }
 
-    fn prove(&mut self, entry: &mut Entry, found: &mut Option<Found>) -> Result<(), Stop> {
+    fn prove(&mut self, entry: &mut Entry, found: &mut Option<Merged>) -> Result<(), Stop> {
         let spliced = self.space.splice(&entry.candidate);
-        if let Some(judged) = self.judge.prove(&spliced.text)? {
-            let left_out = spliced.left_out.iter().map(|&edit| self.space.edits[edit].clone());
-            *found = Some(Found { judged, left_out: left_out.collect() });
-            self.bound = entry.rank.left_out;
+        if let Some(mut merged) = self.judge.prove(&spliced.text)? {
+            self.check_joins(&spliced)?;
+            let omissions = spliced.omissions.iter();
+            let left_out = omissions.map(|omission| self.explained(&entry.candidate, omission));
+            merged.add_left_out(left_out.collect());
+            *found = Some(merged);
+            self.bound = entry.rank.loss;
         }
         (entry.rank.rejected, entry.moves_tried) = (true, 0);
         (self.best_rank, self.tried_in_vain) = (None, 0);
         Ok(())
+    }
+
+    /// A proof vouches for joining two edits only if neither would have done on its own.
+    fn check_joins(&mut self, spliced: &Spliced) -> Result<(), Stop> {
+        for join in &self.space.joins {
+            let Some(place) = spliced.places.get(&join.site) else { continue };
+            for own in &join.own {
+                let mut alone = spliced.text.clone();
+                alone.replace_range(place.clone(), own);
+                if !self.judge.refutes(&alone)? {
+                    return Err(Stop::Clash(join.clash.clone()));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn explained(&mut self, candidate: &Candidate, omission: &Omission) -> LeftOut {
+        let reason = omission.reason.clone().unwrap_or_else(|| {
+            let keeping = Move::Fill { site: omission.site, filling: 0 };
+            let with_it = self.space.splice(&self.space.after(candidate.clone(), &keeping));
+            let fault = self.judge.trial(&with_it.text).ok().and_then(|(_, fault)| fault);
+            Reason::Fault(fault.unwrap_or(Fault::Unverified))
+        });
+        LeftOut { edit: self.space.edits[omission.edit].edit, reason }
     }
 
     /// Queues the entry's neighbours until one is better than it, and tells whether one was.
@@ -122,9 +147,9 @@ impl Search<'_, '_> {
         // What is right on every sample is improved only by keeping more, or by being plainer.
         let to_beat = Some(entry.rank).filter(|rank| rank.is_promising());
         while entry.moves_tried < self.moves.len() {
-            self.judge.deadline.check()?;
-            let is_perfect = |rank: Rank| (rank.left_out, rank.oddness) == (0, 0);
-            if to_beat.is_some_and(|rank| is_perfect(rank) || self.judge.is_late()) {
+            self.judge.verifier.deadline.check()?;
+            let is_perfect = |rank: Rank| (rank.loss, rank.oddness) == ([0, 0], 0);
+            if to_beat.is_some_and(|rank| is_perfect(rank) || self.judge.verifier.is_late()) {
                 break;
             }
             let neighbour = self.space.after(entry.candidate.clone(), &self.moves[entry.next_move]);
@@ -149,15 +174,15 @@ impl Search<'_, '_> {
         to_beat: Option<Rank>,
     ) -> Result<Option<Rank>, Stop> {
         let spliced = self.space.splice(&candidate);
-        let (left_out, oddness) = (spliced.left_out.len(), spliced.oddness);
-        if left_out >= self.bound
-            || to_beat.is_some_and(|rank| (left_out, oddness) >= (rank.left_out, rank.oddness))
-            || !self.seen.insert((FxBuildHasher.hash_one(&spliced.text), left_out))
+        let (loss, oddness) = (spliced.loss(), spliced.oddness);
+        if loss >= self.bound
+            || to_beat.is_some_and(|rank| (loss, oddness) >= (rank.loss, rank.oddness))
+            || !self.seen.insert((FxBuildHasher.hash_one(&spliced.text), loss))
         {
             return Ok(None);
         }
-        let errors = self.judge.errors(&spliced.text)?;
-        let rank = Rank { errors, rejected: false, left_out, oddness };
+        let (errors, _) = self.judge.trial(&spliced.text)?;
+        let rank = Rank { errors, rejected: false, loss, oddness };
         self.tried_in_vain += 1;
         if self.best_rank.is_none_or(|best| rank < best) {
             (self.best_rank, self.tried_in_vain) = (Some(rank), 0);

@@ -1,8 +1,10 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::weave::{Numbers, weave};
-use super::{Integration, Variants, merge, slices};
+use super::edit::THREE;
+use super::verifier::{Stats, Verifier};
+use super::weave::weave;
+use super::{Integration, Resolution, Variants, merge, slices};
 use crate::lang::budget::{Deadline, MAX_NESTING};
 use crate::lang::scenario::Scenario;
 use crate::lang::syntax::SourceProgram;
@@ -11,10 +13,13 @@ use crate::solver;
 use crate::testing::generate;
 use crate::verify::Options;
 
-fn integrated([base, a, b]: [&str; 3]) -> Integration {
+fn options() -> Options {
     let options = Options { solver: solver::for_tests(), ..Options::default() };
-    let options = Options { timeout: 30 * options.timeout, ..options };
-    merge(&Variants::new([("base", base), ("a", a), ("b", b)]), &options).unwrap()
+    Options { timeout: 30 * options.timeout, ..options }
+}
+
+fn integrated([base, a, b]: [&str; 3]) -> Integration {
+    merge(&Variants::new([("base", base), ("a", a), ("b", b)]), &options()).unwrap()
 }
 
 /// The merge, and how many edits it leaves out.
@@ -34,8 +39,9 @@ fn with_space<T>(
     inspect: impl FnOnce(&super::space::Space, [&crate::lang::syntax::ast::Program; 3]) -> T,
 ) -> T {
     let scenario = Scenario::from_texts([("base", base), ("a", a), ("b", b), ("m", "")]).unwrap();
-    let programs = [Version::Base, Version::A, Version::B].map(|version| scenario.program(version));
-    inspect(&weave([base, a, b], programs, Numbers::AsWritten, Deadline::NEVER).unwrap(), programs)
+    let verifier =
+        &mut Verifier { options: &options(), deadline: Deadline::NEVER, stats: Stats::default() };
+    inspect(&weave(verifier, &scenario).unwrap(), THREE.map(|version| scenario.program(version)))
 }
 
 fn union_of_slices(texts: [&str; 3]) -> Option<String> {
@@ -70,14 +76,10 @@ proptest! {
     #[test]
     fn the_edits_of_one_variant_splice_to_that_variant(texts in generate::scenarios(), seed: u64) {
         let rng = &mut fastrand::Rng::with_seed(seed);
-        let texts = [0, 1, 2].map(|v| annotated(&texts[v], Version::ALL[v].name(), rng));
-        let [base, a, b] = texts.each_ref().map(String::as_str);
+        let texts = [0, 1].map(|v| annotated(&texts[v], Version::ALL[v].name(), rng));
+        let [base, a] = texts.each_ref().map(String::as_str);
         for texts in [[base, a, base], [base, base, a]] {
             prop_assert_eq!(with_space(texts, |space, _| space.splice(&space.first()).text), a);
-        }
-        for (variant, own) in [(&[Version::A], a), (&[Version::B], b)] {
-            let text = with_space([base, a, b], |space, _| space.splice(&space.only(variant)).text);
-            prop_assert_eq!(without_layout(&text), without_layout(own));
         }
     }
 
@@ -181,8 +183,8 @@ fn forty_holes_with_twenty_duplicated_fixes_take_few_candidates() {
         let b = "out[-2] := 2;\n".to_owned() + &program("", "x#++;\n");
         let integration = integrated([&program("", ""), &a, &b]);
         assert_eq!(integration.edits_left_out(), 20);
-        assert!(integration.effort.candidates < 2_000, "{:?}", integration.effort);
-        assert!(integration.effort.verifications <= 3, "{:?}", integration.effort);
+        assert!(integration.stats.candidates < 2_000, "{:?}", integration.stats);
+        assert!(integration.stats.verifications <= 3, "{:?}", integration.stats);
     }
 }
 
@@ -204,10 +206,10 @@ fn a_candidate_that_stops_finishing_is_not_given() {
 }
 
 #[test]
-fn a_count_that_one_variant_pins_is_adjusted_when_nothing_else_works() {
+fn no_number_is_made_up() {
     let (base, a) = ("n := 0;\nn++;\nout[0] := n;\n", "n := 0;\nn++;\nn++;\nout[0] := n;\n");
     let b = format!("{base}out[1] := n == 1;\n");
-    assert_merges([base, a, &b], &format!("{a}out[1] := n == 2;\n"), 1);
+    assert!(matches!(integrated([base, a, &b]).resolution, Resolution::NoneFound { .. }));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 use similar::{MergeResolution, TextMerge};
 
 use super::textual::ranges;
@@ -44,6 +44,11 @@ pub(super) fn code(text: &str) -> impl Iterator<Item = Word<'_>> {
 
 pub(super) fn comments(text: &str) -> impl Iterator<Item = Word<'_>> {
     words(text).filter(|word| word.token.is_comment())
+}
+
+/// The code without its comments and layout.
+pub(super) fn spelling(text: &str) -> Vec<&str> {
+    code(text).map(|word| word.text).collect()
 }
 
 /// Whether two texts differ only in comments and layout.
@@ -107,6 +112,28 @@ fn extend_one_list(a: &[Word<'_>], b: &[Word<'_>]) -> bool {
     };
     let is_comment = |side: &[Word<'_>]| side.iter().all(|word| word.token.is_comment());
     joins([a.first(), b.first()]) || joins([a.last(), b.last()]) || is_comment(a) || is_comment(b)
+}
+
+/// Whether a blend only rearranges what the variants wrote between `;` and braces, and has all
+/// that they newly wrote there.
+pub(super) fn keeps_clauses_whole(blended: &str, texts: [&str; 3]) -> bool {
+    fn clauses(text: &str) -> FxHashSet<Vec<&str>> {
+        let words = spelling(text);
+        let clauses = words.split(|word| matches!(*word, ";" | "{" | "}"));
+        clauses.filter(|clause| !clause.is_empty()).map(<[_]>::to_vec).collect()
+    }
+    let ([base, a, b], blended) = (texts.map(clauses), clauses(blended));
+    blended.iter().all(|clause| a.contains(clause) || b.contains(clause))
+        && a.union(&b).all(|clause| base.contains(clause) || blended.contains(clause))
+}
+
+/// A name of which none of the texts has even a part.
+pub(super) fn fresh_name(texts: &[&str]) -> String {
+    let mut fresh = "fresh_".to_owned();
+    while texts.iter().any(|text| text.contains(&fresh)) {
+        fresh.push('_');
+    }
+    fresh
 }
 
 /// Of base's, A's and B's, the one that a variant changed. A's if both did.

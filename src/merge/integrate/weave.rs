@@ -1,155 +1,194 @@
 //! Weaves the texts of base, A and B into one space of candidates, hole by hole.
 
 use std::mem::discriminant;
+use std::ops::Range;
 
+use super::comments::{line_ending, line_start};
+use super::edit::{THREE, VARIANTS, file_of};
 use super::items::{Item, List, What, text_of};
 use super::pairing::{counterparts, insertions};
-use super::remarks::{line_ending, line_start};
 use super::space::{Filling, Part, Space};
-use super::tokens::{blend, changed, same_code};
+use super::tokens::{blend, keeps_clauses_whole, same_code};
+use super::verifier::{Stop, Verifier};
+use super::{equivalence, fillings};
 use crate::lang::budget::{Deadline, OutOfTime, Ticker};
 use crate::lang::diff::{Node, Numbering, blocks};
-use crate::lang::syntax::ast::{Block, DefinitionKind, Program};
-use crate::lang::version::Version;
+use crate::lang::scenario::Scenario;
+use crate::lang::syntax::ast::{Block, DefinitionKind};
 
-/// The most lines of base in a hole for which both replacements are tried one after the other.
-const MAX_REPLACED_TWICE: usize = 256;
+type Woven = Result<Vec<Part>, Stop>;
 
-/// Whether candidates may change a number that a variant wrote.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Numbers {
-    AsWritten,
-    OffByOne,
-}
-
-/// The candidates for base, A and B, given as texts that end in a line break and their trees.
-pub(super) fn weave<'a>(
-    texts: [&'a str; 3],
-    programs: [&'a Program; 3],
-    numbers: Numbers,
-    deadline: Deadline,
-) -> Result<Space, OutOfTime> {
-    let mut numbering = Numbering::new(deadline);
-    let mut nodes = Vec::new();
-    for program in programs {
-        nodes.push(numbering.nodes(&program.body)?);
-    }
+/// The candidates for a scenario's base, A and B, whose texts must end in a line break.
+/// Stops at the first pair of edits for which there is none.
+pub(super) fn weave(verifier: &mut Verifier<'_>, scenario: &Scenario) -> Result<Space, Stop> {
+    let texts = THREE.map(|version| scenario.sources().text(file_of(version)));
+    let programs = THREE.map(|version| scenario.program(version));
+    let mut numbering = Numbering::new(verifier.deadline);
+    let nodes = programs.iter().map(|program| numbering.nodes(&program.body));
+    let nodes = nodes.collect::<Result<Vec<_>, _>>()?;
     let [[p0, b0], [p1, b1], [p2, b2]] =
         [0, 1, 2].map(|v| List::of_program(texts[v], programs[v], &nodes[v]));
-    let ticker = deadline.ticker();
-    let mut weaver = Weaver { texts, numbers, deadline, ticker, space: Space::default() };
-    let mut parts = Vec::new();
-    weaver.list([p0, p1, p2], &mut parts)?;
-    weaver.list([b0, b1, b2], &mut parts)?;
+    let ticker = verifier.deadline.ticker();
+    let mut weaver = Weaver { verifier, scenario, texts, ticker, space: Space::default() };
+    let parts = [weaver.list([p0, p1, p2])?, weaver.list([b0, b1, b2])?].concat();
     Ok(Space { parts, ..weaver.space })
 }
 
-pub(super) struct Weaver<'a> {
+struct Weaver<'a, 'v> {
+    verifier: &'a mut Verifier<'v>,
+    scenario: &'a Scenario,
     texts: [&'a str; 3],
-    deadline: Deadline,
-    pub(super) numbers: Numbers,
-    pub(super) ticker: Ticker,
-    pub(super) space: Space,
+    ticker: Ticker,
+    space: Space,
 }
 
-/// Where a hole starts.
-struct HoleStart {
-    items: [usize; 3],
-    part: usize,
-    site: usize,
-    edit: usize,
+/// How one variant's list of items lines up with base's.
+struct Side<'a> {
+    items: &'a [Item<'a>],
+    counterparts: Vec<Option<usize>>,
+    insertions: Vec<Range<usize>>,
 }
 
-impl Weaver<'_> {
-    fn list(&mut self, lists: [List<'_>; 3], parts: &mut Vec<Part>) -> Result<(), OutOfTime> {
-        let [base, a, b] = &lists;
-        let in_a = counterparts(base, a, &mut self.ticker)?;
-        let in_b = counterparts(base, b, &mut self.ticker)?;
-        let new_in_a = insertions(&in_a, a.items.len());
-        let new_in_b = insertions(&in_b, b.items.len());
-        parts.push(Part::Text(line_ending([base.head, a.head, b.head])));
-        let mut hole = self.hole_start([0; 3], parts);
-        // Comments that a variant removed come back with the code under them.
-        let mut removed_comments = String::new();
-        for i in 0..=base.items.len() {
+impl Weaver<'_, '_> {
+    fn list(&mut self, [base, a, b]: [List<'_>; 3]) -> Woven {
+        let mut sides = Vec::new();
+        for variant in [&a, &b] {
+            let counterparts = counterparts(&base, variant, &mut self.ticker)?;
+            let insertions = insertions(&counterparts, variant.items.len());
+            sides.push(Side { items: &variant.items, counterparts, insertions });
+        }
+        let all = [&base.items[..], &a.items, &b.items];
+        let shared = (0..all[0].len()).filter_map(|i| {
+            let at = [i, sides[0].counterparts[i]?, sides[1].counterparts[i]?];
+            is_shared([0, 1, 2].map(|v| &all[v][at[v]])).then_some(at)
+        });
+        let mut parts = vec![Part::Text(line_ending([base.head, a.head, b.head]))];
+        let mut from = [0; 3];
+        for to in shared.chain([all.map(<[_]>::len)]) {
             self.ticker.tick()?;
-            self.inserted([&a.items[new_in_a[i].clone()], &b.items[new_in_b[i].clone()]], parts)?;
-            let Some(old) = base.items.get(i) else { break };
-            let new = [in_a[i].map(|j| &a.items[j]), in_b[i].map(|k| &b.items[k])];
-            let comments = std::mem::take(&mut removed_comments);
-            match (new, in_a[i].zip(in_b[i])) {
-                ([Some(a), Some(b)], _) if old.is_remark() => {
-                    parts.push(Part::Text(changed([old, a, b].map(Item::text))));
-                }
-                _ if old.is_comment() => removed_comments = comments + old.code,
-                _ if old.is_remark() => {}
-                ([Some(a), Some(b)], Some((j, k))) if is_shared([old, a, b]) => {
-                    self.close(hole, &lists, [i, j, k], parts);
-                    self.common([old, a, b], "", parts)?;
-                    hole = self.hole_start([i + 1, j + 1, k + 1], parts);
-                }
-                ([Some(a), Some(b)], _) => self.common([old, a, b], &comments, parts)?,
-                _ => parts.push(self.replaced(old, new, &comments)),
+            let items = [0, 1, 2].map(|v| &all[v][from[v]..to[v]]);
+            let first_site = self.space.sites.len();
+            let hole = |weaver: &mut Self| weaver.hole(all[0], from[0]..to[0], &sides);
+            let is_one_item = items.iter().all(|items| items.len() <= 1);
+            parts.extend(if is_one_item { hole(self)? } else { self.as_a_whole(items, hole)? });
+            if self.space.sites.len() > first_site + 1 {
+                self.space.holes.push(first_site..self.space.sites.len());
             }
+            if to[0] < all[0].len() {
+                let [old, a, b] = [0, 1, 2].map(|v| &all[v][to[v]]);
+                parts.extend(self.item(old, [Some(a), Some(b)], "")?);
+            }
+            from = to.map(|at| at + 1);
         }
-        self.close(hole, &lists, lists.each_ref().map(|list| list.items.len()), parts);
         parts.push(Part::Text(line_start([base.foot, a.foot, b.foot])));
-        Ok(())
+        Ok(parts)
     }
 
-    fn hole_start(&self, items: [usize; 3], parts: &[Part]) -> HoleStart {
-        let (site, edit) = (self.space.sites.len(), self.space.edits.len());
-        HoleStart { items, part: parts.len(), site, edit }
-    }
-
-    /// Adds the choices that concern a hole as a whole.
-    fn close(
-        &mut self,
-        hole: HoleStart,
-        lists: &[List<'_>; 3],
-        end: [usize; 3],
-        parts: &mut Vec<Part>,
-    ) {
-        if self.space.sites.len() - hole.site < 2 {
-            return;
-        }
-        let items = [0, 1, 2].map(|v| &lists[v].items[hole.items[v]..end[v]]);
-        let edits = &self.space.edits[hole.edit..];
-        let both_edit =
-            [Version::A, Version::B].iter().all(|&v| edits.iter().any(|e| e.variant == v));
-        if both_edit && items[0].iter().any(|item| !item.is_remark()) {
-            let [base, a, b] = items.map(text_of);
-            let mut texts = Vec::from_iter(blend([&base, &a, &b]));
-            // One after the other would repeat any code of base that either still has.
-            let mut old = items[0].iter().filter(|item| !item.is_remark());
-            if items[0].len() <= MAX_REPLACED_TWICE
-                && !old.any(|item| a.contains(item.code) || b.contains(item.code))
-            {
-                texts.extend([format!("{a}{b}"), format!("{b}{a}")]);
+    /// The items of base in this range one by one, and what the variants insert around them.
+    fn hole(&mut self, base: &[Item<'_>], range: Range<usize>, sides: &[Side<'_>]) -> Woven {
+        // Comments that a variant removed come back with the code under them.
+        let (mut parts, mut removed_comments) = (Vec::new(), String::new());
+        for i in range.start..=range.end {
+            self.ticker.tick()?;
+            let new = [0, 1].map(|v| &sides[v].items[sides[v].insertions[i].clone()]);
+            parts.extend(fillings::inserted(&mut self.space, new, &mut self.ticker)?);
+            let Some(old) = base[..range.end].get(i) else { break };
+            let new = [0, 1].map(|v| Some(&sides[v].items[sides[v].counterparts[i]?]));
+            let comments = std::mem::take(&mut removed_comments);
+            if !old.is_remark() {
+                parts.extend(self.item(old, new, &comments)?);
+            } else if let Some(kept) = fillings::remark(old, new).map_err(Stop::Clash)? {
+                parts.push(kept);
+            } else if old.is_comment() {
+                removed_comments = comments + old.code;
             }
-            let mut fillings = vec![Filling::of(parts.split_off(hole.part))];
-            fillings.extend(texts.into_iter().map(|text| Filling::text(text, &[])));
-            parts.push(self.space.add_site(fillings));
         }
-        self.space.holes.push(hole.site..self.space.sites.len());
+        Ok(parts)
     }
 
-    /// An item that all three have in some form. Where they agree on its kind, this descends.
-    fn common(
+    /// An item of base, and what stands for it in A and in B.
+    fn item(&mut self, old: &Item<'_>, new: [Option<&Item<'_>>; 2], comments: &str) -> Woven {
+        let items = [Some(old), new[0], new[1]];
+        self.as_a_whole(items.map(|item| item.map_or(&[][..], std::slice::from_ref)), |weaver| {
+            if let [Some(a), Some(b)] = new
+                && let Some(parts) = weaver.inside([old, a, b])?
+            {
+                return Ok(parts);
+            }
+            let part = fillings::replaced(&mut weaver.space, old, new, comments);
+            Ok(vec![part.map_err(Stop::Clash)?])
+        })
+    }
+
+    /// Weaves some items piece by piece, and adds what can be done with them only as a whole.
+    /// That may settle a clash between the pieces.
+    fn as_a_whole(
         &mut self,
-        items: [&Item<'_>; 3],
-        comments: &str,
-        parts: &mut Vec<Part>,
-    ) -> Result<(), OutOfTime> {
+        items: [&[Item<'_>]; 3],
+        pieces: impl FnOnce(&mut Self) -> Woven,
+    ) -> Woven {
+        let mark = self.space.mark();
+        let woven = pieces(self);
+        let clashes = match &woven {
+            Ok(_) => self.space.joins.len() > mark.joins,
+            Err(Stop::Clash(_)) => true,
+            Err(_) => return woven,
+        };
+        let edits = &self.space.edits[mark.edits..];
+        let both_edit = VARIANTS.iter().all(|&v| edits.iter().any(|own| own.edit.variant == v));
+        let is_hole = items.iter().any(|items| items.len() > 1);
+        let has_old_code = items[0].iter().any(|item| !item.is_remark());
+        if !(clashes || (is_hole && both_edit && has_old_code)) {
+            return woven;
+        }
+
+        // This lets an edit follow its statement into the other variant's new guard.
+        let texts = items.map(text_of);
+        let texts = texts.each_ref().map(String::as_str);
+        let blended = blend(texts).filter(|blended| keeps_clauses_whole(blended, texts));
+        match (woven, blended) {
+            (Ok(parts), Some(blended)) if !clashes => {
+                let fillings = vec![Filling::of(parts), Filling::text(blended, &[])];
+                Ok(vec![self.space.add_site(fillings)])
+            }
+            (_, Some(blended)) => {
+                self.space.rewind(mark);
+                Ok(vec![Part::Text(blended)])
+            }
+            (_, None) if clashes && self.mean_the_same(items[0], [texts[1], texts[2]])? => {
+                self.space.rewind(mark);
+                Ok(vec![fillings::equivalent(&mut self.space, items)])
+            }
+            (woven, None) => woven,
+        }
+    }
+
+    fn mean_the_same(&mut self, old: &[Item<'_>], new: [&str; 2]) -> Result<bool, Stop> {
+        let is_code = |item: &Item<'_>| matches!(item.what, What::Statement(..) | What::Remark);
+        match old {
+            [Item { what: What::Definition(definition), .. }] => {
+                equivalence::of_definitions(self.verifier, self.scenario, definition.name())
+            }
+            _ if old.iter().all(is_code) && !same_code(new[0], new[1]) => {
+                equivalence::of_statements(self.verifier, self.scenario, new)
+            }
+            _ => Ok(false),
+        }
+    }
+
+    /// Descends into a statement or a procedure, if it was edited and all agree on its kind.
+    fn inside(&mut self, items: [&Item<'_>; 3]) -> Result<Option<Vec<Part>>, Stop> {
         let [base, a, b] = items;
-        let procedures = procedure_nodes(items, self.deadline)?;
+        if !same_kind(items) || (base.code == a.code && a.code == b.code) {
+            return Ok(None);
+        }
+        let procedures = procedure_nodes(items, self.verifier.deadline)?;
         let inner = [0, 1, 2].map(|v| inner_blocks(items[v], &procedures[v]));
         let depth = inner.iter().map(Vec::len).min().unwrap_or(0);
-        if depth == 0 || !same_kind(items) || (base.code == a.code && a.code == b.code) {
-            parts.push(self.replaced(base, [Some(a), Some(b)], comments));
-            return Ok(());
+        if depth == 0 {
+            return Ok(None);
         }
-        parts.push(Part::Text(line_start(items.map(|item| item.lead))));
+        let mut parts = vec![Part::Text(line_start(items.map(|item| item.lead)))];
         let mut at = items.map(|item| item.start);
         for k in 0..depth {
             let blocks = inner.each_ref().map(|blocks| blocks[k]);
@@ -158,28 +197,28 @@ impl Weaver<'_> {
             if braces != [braces[0]; 3] {
                 break;
             }
-            parts.push(self.header(at, ranges.each_ref().map(|range| range.start)));
+            parts.push(self.header(at, ranges.each_ref().map(|range| range.start))?);
             at = ranges.each_ref().map(|range| range.end);
-            if braces[0] {
+            parts.extend(if braces[0] {
                 let list = |v: usize| List::of_block(self.texts[v], blocks[v].0, blocks[v].1);
-                self.list([0, 1, 2].map(list), parts)?;
+                self.list([0, 1, 2].map(list))?
             } else {
-                let else_ifs = [0, 1, 2].map(|v| {
-                    let what = What::Statement(&blocks[v].0[0], &blocks[v].1[0]);
-                    Item::bare(what, self.texts[v], ranges[v].clone())
+                let [old, a, b] = [0, 1, 2].map(|v| {
+                    let else_if = What::Statement(&blocks[v].0[0], &blocks[v].1[0]);
+                    Item::bare(else_if, self.texts[v], ranges[v].clone())
                 });
-                self.common(else_ifs.each_ref(), "", parts)?;
-            }
+                self.item(&old, [Some(&a), Some(&b)], "")?
+            });
         }
-        parts.push(self.header(at, items.map(|item| item.range().end)));
+        parts.push(self.header(at, items.map(|item| item.range().end))?);
         parts.push(Part::Text(line_ending(items.map(|item| item.trail))));
-        Ok(())
+        Ok(Some(parts))
     }
 
-    fn header(&mut self, from: [usize; 3], to: [usize; 3]) -> Part {
+    fn header(&mut self, from: [usize; 3], to: [usize; 3]) -> Result<Part, Stop> {
         let [base, a, b] =
             [0, 1, 2].map(|v| Item::bare(What::Header, self.texts[v], from[v]..to[v]));
-        self.replaced(&base, [Some(&a), Some(&b)], "")
+        fillings::replaced(&mut self.space, &base, [Some(&a), Some(&b)], "").map_err(Stop::Clash)
     }
 }
 
@@ -224,6 +263,7 @@ fn same_kind(items: [&Item<'_>; 3]) -> bool {
 fn is_shared([base, a, b]: [&Item<'_>; 3]) -> bool {
     [a, b].into_iter().all(|new| match (base.what, new.what) {
         (What::Statement(_, old), What::Statement(_, new)) => old.header == new.header,
+        (What::Remark, _) => false,
         _ => procedure_body(base).is_some() || same_code(base.code, new.code),
     })
 }

@@ -4,23 +4,22 @@
 //! of base, A and B assumes that its outputs equal some fresh inputs. Where three of those all
 //! differ, the merge changes a fresh output, which is new behaviour.
 
+use super::edit::{THREE, file_of};
+use super::tokens::fresh_name;
 use crate::lang::diagnostic::InputError;
 use crate::lang::diff::blocks;
 use crate::lang::scenario::Scenario;
-use crate::lang::source::FileId;
-use crate::lang::syntax::ast::{Kind, Stmt, StmtKind};
+use crate::lang::syntax::ast::{Kind, Name, Stmt, StmtKind};
 use crate::lang::syntax::print;
-use crate::lang::version::Version;
 
-/// `original` must have come from four files. Its merge plays no part.
-pub(super) fn scenario(original: &Scenario) -> Result<Scenario, InputError> {
-    let texts = [0, 1, 2].map(|file| original.sources().text(FileId(file)));
-    let mut fresh = "clash_".to_owned();
-    while texts.iter().any(|text| text.contains(&fresh)) {
-        fresh.push('_');
-    }
-    let outputs = original.outputs();
-    let [base, a, b] = [Version::Base, Version::A, Version::B].map(|version| {
+/// `original` must have come from four files. Its merge and its own outputs play no part.
+pub(super) fn scenario(
+    original: &Scenario,
+    outputs: &[(Name, Kind)],
+) -> Result<Scenario, InputError> {
+    let texts = THREE.map(|version| original.sources().text(file_of(version)));
+    let fresh = fresh_name(&texts);
+    let [base, a, b] = THREE.map(|version| {
         let facts = outputs.iter().map(|(name, kind)| {
             let index =
                 if *kind == Kind::Array { format!("[{fresh}index]") } else { String::new() };
@@ -29,11 +28,11 @@ pub(super) fn scenario(original: &Scenario) -> Result<Scenario, InputError> {
         let body = &original.program(version).body;
         (version.name(), ending_with(&facts.collect::<String>(), texts[version.index()], body))
     });
-    let clashes = outputs.iter().map(|(name, _)| {
+    let tests = outputs.iter().map(|(name, _)| {
         let [o, a, b] = ["base", "a", "b"].map(|version| format!("{fresh}{version}_{name}"));
         format!("if ({a} != {o} && {b} != {o} && {a} != {b}) {{ {fresh}found++; }}\n")
     });
-    let mut scenario = Scenario::from_texts([base, a, b, ("merge", clashes.collect())])?;
+    let mut scenario = Scenario::from_texts([base, a, b, ("merge", tests.collect())])?;
     for (name, _) in scenario.outputs().to_vec() {
         scenario.ignore(&name)?;
     }
@@ -54,7 +53,7 @@ fn ending_with(last: &str, text: &str, body: &[Stmt]) -> String {
         result += &format!("{last} return;");
         at = stmt.span.range().end;
     }
-    result + &text[at..] + last
+    result + &text[at..] + ";" + last
 }
 
 fn find_returns<'a>(stmts: &'a [Stmt], returns: &mut Vec<&'a Stmt>) {
