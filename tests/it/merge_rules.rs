@@ -199,3 +199,18 @@ fn edits_that_can_both_stay_are_merged_though_their_lines_conflict() {
         assert_eq!(drive(each(&filled(program, [base, a, b])), &[], 0), both);
     }
 }
+
+#[test]
+fn a_change_follows_its_tokens_into_the_other_variants_rewrite() {
+    let base = "out[0] := key[p % 8] + v;\n";
+    let in_place = "out[0] := key[(p + 8) % 8] + v;\n";
+    let in_a_branch = "j := p % 8;\nif (j >= 0) {\n    out[0] := key[j] + v;\n}\n";
+    for a in [in_place, in_a_branch] {
+        let [b, both] = [base, a].map(|text| text.replace("+ v", "- v"));
+        assert_eq!(drive([base, a, &b], &[], 0), both);
+
+        // No proof vouches for it where no output depends on it.
+        let unobserved = [base, a, &b].map(|text| text.replace("out[0]", "limit"));
+        clashes(each(&unobserved), "limit");
+    }
+}

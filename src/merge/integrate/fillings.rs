@@ -13,8 +13,8 @@ use crate::lang::budget::{OutOfTime, Ticker};
 
 /// The most parts of one variant's insertion between which the other's is tried.
 const MAX_SPLIT: usize = 12;
-/// The most statements that both variants edit and that are joined. Each costs a proof.
-const MAX_JOINS: usize = 64;
+/// The most fillings that join two edits of one statement. Each costs a proof.
+const MAX_JOINS: usize = 200;
 
 /// What A and B insert at one place: with what they have in common once, or one after the other in
 /// either order, or one in the middle of the other.
@@ -136,7 +136,7 @@ fn edited_by_both(
     });
     let clash = Clash { subject, edits };
     let [Some(a), Some(b)] = new else { return Err(clash) };
-    let (codes, own) = ([old.code, a.code, b.code], [a.text(), b.text()]);
+    let (codes, own) = ([old.code, a.code, b.code], vec![a.text(), b.text()]);
     let mut joined = Vec::new();
     if let Some(blended) = blend(codes) {
         let text = framed(&blended, [old, a, b]);
@@ -144,17 +144,23 @@ fn edited_by_both(
             return Ok(Part::Text(text));
         }
         let is_one_statement = !spelling(&blended).contains(&"{");
-        joined
-            .extend((is_one_statement && !matches!(old.what, What::Definition(_))).then_some(text));
+        if is_one_statement && !matches!(old.what, What::Definition(_)) {
+            joined.push((text, 1));
+        }
     }
+    // One after the other, neither may be there in vain.
     if matches!(old.what, What::Statement(..)) {
-        joined.extend([own.concat(), [&*own[1], &own[0]].concat()]);
+        joined.extend([(own.concat(), 2), ([&*own[1], &own[0]].concat(), 2)]);
     }
-    if joined.is_empty() || space.joins.len() == MAX_JOINS {
+    if joined.is_empty() || space.joins.len() >= MAX_JOINS {
         return Err(clash);
     }
-    space.joins.push(Join { site: space.sites.len(), own, clash });
-    Ok(space.add_site(joined.into_iter().map(|text| Filling::text(text, &[])).collect()))
+    let (site, mut fillings) = (space.sites.len(), Vec::new());
+    for (filling, (text, to_refute)) in (0..).zip(joined) {
+        space.joins.push(Join { site, filling, own: own.clone(), to_refute, clash: clash.clone() });
+        fillings.push(Filling::text(text, &[]));
+    }
+    Ok(space.add_site(fillings))
 }
 
 /// A site that takes A's or B's replacement of base's items, which mean the same.

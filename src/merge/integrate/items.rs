@@ -1,10 +1,12 @@
 //! Cuts a program's text into items that can be spliced: statements, definitions and comments.
 
+use std::mem::discriminant;
 use std::ops::Range;
 
-use super::tokens::{code, comments};
-use crate::lang::diff::Node;
-use crate::lang::syntax::ast::{Block, Definition, Program, Stmt};
+use super::tokens::{code, comments, same_code};
+use crate::lang::budget::{Deadline, OutOfTime};
+use crate::lang::diff::{Node, Numbering, blocks};
+use crate::lang::syntax::ast::{Block, Definition, DefinitionKind, Program, Stmt};
 
 #[derive(Clone, Copy, Debug)]
 pub(super) enum What<'a> {
@@ -151,4 +153,61 @@ fn rest_of_line(text: &str, gap: Range<usize>) -> usize {
         at = comment_end;
     }
     start
+}
+
+/// Whether the items are statements, and no definitions.
+pub(super) fn is_code(items: &[Item<'_>]) -> bool {
+    items.iter().all(|item| matches!(item.what, What::Statement(..) | What::Remark))
+}
+
+/// The blocks of a statement or a procedure, each with the nodes of its statements.
+pub(super) fn inner_blocks<'i>(
+    item: &Item<'i>,
+    procedure: &'i [Node],
+) -> Vec<(&'i Block, &'i [Node])> {
+    match item.what {
+        What::Statement(stmt, node) => {
+            blocks(stmt).zip(node.bodies.iter().map(Vec::as_slice)).collect()
+        }
+        _ => procedure_body(item).map(|body| (body, procedure)).into_iter().collect(),
+    }
+}
+
+fn procedure_body<'i>(item: &Item<'i>) -> Option<&'i Block> {
+    match item.what {
+        What::Definition(definition) => match &definition.node {
+            DefinitionKind::Proc { body, .. } => Some(body),
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// The numbered statements of each item that is a procedure.
+pub(super) fn procedure_nodes(
+    items: [&Item<'_>; 3],
+    deadline: Deadline,
+) -> Result<Vec<Vec<Node>>, OutOfTime> {
+    let mut numbering = Numbering::new(deadline);
+    items
+        .into_iter()
+        .map(|item| numbering.nodes(procedure_body(item).map_or(&[], |body| body)))
+        .collect()
+}
+
+pub(super) fn same_kind(items: [&Item<'_>; 3]) -> bool {
+    let kinds = items.map(|item| match item.what {
+        What::Statement(stmt, _) => Some(discriminant(&stmt.node)),
+        _ => None,
+    });
+    kinds == [kinds[0]; 3]
+}
+
+/// Whether the shared program has this item, perhaps with holes inside.
+pub(super) fn is_shared([base, a, b]: [&Item<'_>; 3]) -> bool {
+    [a, b].into_iter().all(|new| match (base.what, new.what) {
+        (What::Statement(_, old), What::Statement(_, new)) => old.header == new.header,
+        (What::Remark, _) => false,
+        _ => procedure_body(base).is_some() || same_code(base.code, new.code),
+    })
 }

@@ -105,7 +105,7 @@ impl Search<'_, '_> {
     fn prove(&mut self, entry: &mut Entry, found: &mut Option<Merged>) -> Result<(), Stop> {
         let spliced = self.space.splice(&entry.candidate);
         if let Some(mut merged) = self.judge.prove(&spliced.text)? {
-            self.check_joins(&spliced)?;
+            self.check_joins(&entry.candidate, &spliced)?;
             let omissions = spliced.omissions.iter();
             let left_out = omissions.map(|omission| self.explained(&entry.candidate, omission));
             merged.add_left_out(left_out.collect());
@@ -117,16 +117,17 @@ impl Search<'_, '_> {
         Ok(())
     }
 
-    /// A proof vouches for joining two edits only if neither would have done on its own.
-    fn check_joins(&mut self, spliced: &Spliced) -> Result<(), Stop> {
-        for join in &self.space.joins {
+    fn check_joins(&mut self, candidate: &Candidate, spliced: &Spliced) -> Result<(), Stop> {
+        for join in self.space.joins.iter().filter(|join| candidate[join.site] == join.filling) {
             let Some(place) = spliced.places.get(&join.site) else { continue };
+            let mut refuted = 0;
             for own in &join.own {
                 let mut alone = spliced.text.clone();
                 alone.replace_range(place.clone(), own);
-                if !self.judge.refutes(&alone)? {
-                    return Err(Stop::Clash(join.clash.clone()));
-                }
+                refuted += usize::from(refuted < join.to_refute && self.judge.refutes(&alone)?);
+            }
+            if refuted < join.to_refute {
+                return Err(Stop::Clash(join.clash.clone()));
             }
         }
         Ok(())

@@ -46,12 +46,15 @@ pub(super) struct Entry {
     pub(super) has_equivalent: bool,
 }
 
-/// A site that joins two edits of one statement. That is right only if the outputs need both.
+/// A filling that joins two edits of one statement. A proof vouches for that only if the outputs
+/// depend on it, which shows when a variant's own text in its place is refuted.
 #[derive(Debug)]
 pub(super) struct Join {
     pub(super) site: usize,
-    /// A's own text and B's.
-    pub(super) own: [String; 2],
+    pub(super) filling: u8,
+    /// The variants' own texts, and how many of them must be refuted.
+    pub(super) own: Vec<String>,
+    pub(super) to_refute: usize,
     pub(super) clash: Clash,
 }
 

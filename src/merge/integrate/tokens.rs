@@ -106,25 +106,32 @@ pub(super) fn blend(texts: [&str; 3]) -> Option<String> {
 /// `&& q` can. Any others would run together into an expression that nobody wrote.
 fn extend_one_list(a: &[Word<'_>], b: &[Word<'_>]) -> bool {
     let joins = |ends: [Option<&Word<'_>>; 2]| {
-        use Token::{And, Comma, Or, Plus};
+        use Token::{And, Colon, Comma, Or, Plus};
         let [left, right] = ends.map(|word| word.map(|word| word.token));
-        left == right && matches!(left, Some(Comma | And | Or | Plus))
+        left == right && matches!(left, Some(Comma | Colon | And | Or | Plus))
     };
     let is_comment = |side: &[Word<'_>]| side.iter().all(|word| word.token.is_comment());
     joins([a.first(), b.first()]) || joins([a.last(), b.last()]) || is_comment(a) || is_comment(b)
 }
 
-/// Whether a blend only rearranges what the variants wrote between `;` and braces, and has all
-/// that they newly wrote there.
+/// The stretches of code between `;` and braces.
+fn clauses(text: &str) -> FxHashSet<Vec<&str>> {
+    let words = spelling(text);
+    let clauses = words.split(|word| matches!(*word, ";" | "{" | "}"));
+    clauses.filter(|clause| !clause.is_empty()).map(<[_]>::to_vec).collect()
+}
+
+/// Whether a blend has only clauses that a variant wrote, and all that they newly wrote.
 pub(super) fn keeps_clauses_whole(blended: &str, texts: [&str; 3]) -> bool {
-    fn clauses(text: &str) -> FxHashSet<Vec<&str>> {
-        let words = spelling(text);
-        let clauses = words.split(|word| matches!(*word, ";" | "{" | "}"));
-        clauses.filter(|clause| !clause.is_empty()).map(<[_]>::to_vec).collect()
-    }
     let ([base, a, b], blended) = (texts.map(clauses), clauses(blended));
     blended.iter().all(|clause| a.contains(clause) || b.contains(clause))
         && a.union(&b).all(|clause| base.contains(clause) || blended.contains(clause))
+}
+
+/// Whether `new` differs from `old` in just one clause.
+pub(super) fn changes_one_clause(old: &str, new: &str) -> bool {
+    let (old, new) = (clauses(old), clauses(new));
+    old.difference(&new).count() == 1 && new.difference(&old).count() == 1
 }
 
 /// A name of which none of the texts has even a part.

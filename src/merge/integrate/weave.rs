@@ -1,20 +1,20 @@
 //! Weaves the texts of base, A and B into one space of candidates, hole by hole.
 
-use std::mem::discriminant;
 use std::ops::Range;
 
 use super::comments::{line_ending, line_start};
 use super::edit::{THREE, VARIANTS, file_of};
-use super::items::{Item, List, What, text_of};
+use super::items::{
+    Item, List, What, inner_blocks, is_code, is_shared, procedure_nodes, same_kind, text_of,
+};
 use super::pairing::{counterparts, insertions};
-use super::space::{Filling, Part, Space};
-use super::tokens::{blend, keeps_clauses_whole, same_code};
+use super::space::{Filling, Join, Part, Space};
+use super::tokens::{blend, changes_one_clause, keeps_clauses_whole, same_code};
 use super::verifier::{Stop, Verifier};
 use super::{equivalence, fillings};
-use crate::lang::budget::{Deadline, OutOfTime, Ticker};
-use crate::lang::diff::{Node, Numbering, blocks};
+use crate::lang::budget::Ticker;
+use crate::lang::diff::Numbering;
 use crate::lang::scenario::Scenario;
-use crate::lang::syntax::ast::{Block, DefinitionKind};
 
 type Woven = Result<Vec<Part>, Stop>;
 
@@ -129,47 +129,61 @@ impl Weaver<'_, '_> {
     ) -> Woven {
         let mark = self.space.mark();
         let woven = pieces(self);
-        let clashes = match &woven {
-            Ok(_) => self.space.joins.len() > mark.joins,
-            Err(Stop::Clash(_)) => true,
+        let clash = match &woven {
+            Ok(_) => self.space.joins.get(mark.joins).map(|join| join.clash.clone()),
+            Err(Stop::Clash(clash)) => Some(clash.clone()),
             Err(_) => return woven,
         };
         let edits = &self.space.edits[mark.edits..];
         let both_edit = VARIANTS.iter().all(|&v| edits.iter().any(|own| own.edit.variant == v));
         let is_hole = items.iter().any(|items| items.len() > 1);
         let has_old_code = items[0].iter().any(|item| !item.is_remark());
-        if !(clashes || (is_hole && both_edit && has_old_code)) {
+        if !(clash.is_some() || (is_hole && both_edit && has_old_code)) {
             return woven;
         }
 
         // This lets an edit follow its statement into the other variant's new guard.
         let texts = items.map(text_of);
         let texts = texts.each_ref().map(String::as_str);
-        let blended = blend(texts).filter(|blended| keeps_clauses_whole(blended, texts));
-        match (woven, blended) {
-            (Ok(parts), Some(blended)) if !clashes => {
-                let fillings = vec![Filling::of(parts), Filling::text(blended, &[])];
-                Ok(vec![self.space.add_site(fillings)])
-            }
-            (_, Some(blended)) => {
-                self.space.rewind(mark);
-                Ok(vec![Part::Text(blended)])
-            }
-            (_, None) if clashes && self.mean_the_same(items[0], [texts[1], texts[2]])? => {
-                self.space.rewind(mark);
-                Ok(vec![fillings::equivalent(&mut self.space, items)])
-            }
-            (woven, None) => woven,
+        let blended = blend(texts);
+        let plain = blended.clone().filter(|blended| keeps_clauses_whole(blended, texts));
+        let Some(clash) = clash else {
+            let Some(plain) = plain else { return woven };
+            let fillings = vec![Filling::of(woven?), Filling::text(plain, &[])];
+            return Ok(vec![self.space.add_site(fillings)]);
+        };
+        if let Some(plain) = plain {
+            self.space.rewind(mark);
+            return Ok(vec![Part::Text(plain)]);
         }
+        if self.mean_the_same(items[0], [texts[1], texts[2]])? {
+            self.space.rewind(mark);
+            return Ok(vec![fillings::equivalent(&mut self.space, items)]);
+        }
+
+        // A small edit can follow its tokens into the other variant's rewrite. Leaving it out must
+        // then be wrong, which would say little of a larger edit.
+        let is_small = |&side: &usize| changes_one_clause(texts[0], texts[side]);
+        let own: Vec<_> = (1..3).filter(is_small).map(|side| texts[3 - side].to_owned()).collect();
+        let Some(blended) = blended.filter(|_| own.len() == 1 && is_code(items[0])) else {
+            return woven;
+        };
+        let mut fillings = vec![Filling::text(blended, &[])];
+        match woven {
+            Ok(parts) => fillings.push(Filling::of(parts)),
+            Err(_) => self.space.rewind(mark),
+        }
+        let site = self.space.sites.len();
+        self.space.joins.push(Join { site, filling: 0, own, to_refute: 1, clash });
+        Ok(vec![self.space.add_site(fillings)])
     }
 
     fn mean_the_same(&mut self, old: &[Item<'_>], new: [&str; 2]) -> Result<bool, Stop> {
-        let is_code = |item: &Item<'_>| matches!(item.what, What::Statement(..) | What::Remark);
         match old {
             [Item { what: What::Definition(definition), .. }] => {
                 equivalence::of_definitions(self.verifier, self.scenario, definition.name())
             }
-            _ if old.iter().all(is_code) && !same_code(new[0], new[1]) => {
+            _ if is_code(old) && !same_code(new[0], new[1]) => {
                 equivalence::of_statements(self.verifier, self.scenario, new)
             }
             _ => Ok(false),
@@ -220,50 +234,4 @@ impl Weaver<'_, '_> {
             [0, 1, 2].map(|v| Item::bare(What::Header, self.texts[v], from[v]..to[v]));
         fillings::replaced(&mut self.space, &base, [Some(&a), Some(&b)], "").map_err(Stop::Clash)
     }
-}
-
-/// The blocks of a statement or a procedure, each with the nodes of its statements.
-fn inner_blocks<'i>(item: &Item<'i>, procedure: &'i [Node]) -> Vec<(&'i Block, &'i [Node])> {
-    match item.what {
-        What::Statement(stmt, node) => {
-            blocks(stmt).zip(node.bodies.iter().map(Vec::as_slice)).collect()
-        }
-        _ => procedure_body(item).map(|body| (body, procedure)).into_iter().collect(),
-    }
-}
-
-fn procedure_body<'i>(item: &Item<'i>) -> Option<&'i Block> {
-    match item.what {
-        What::Definition(definition) => match &definition.node {
-            DefinitionKind::Proc { body, .. } => Some(body),
-            _ => None,
-        },
-        _ => None,
-    }
-}
-
-/// The numbered statements of each item that is a procedure.
-fn procedure_nodes(items: [&Item<'_>; 3], deadline: Deadline) -> Result<Vec<Vec<Node>>, OutOfTime> {
-    let mut numbering = Numbering::new(deadline);
-    items
-        .into_iter()
-        .map(|item| numbering.nodes(procedure_body(item).map_or(&[], |body| body)))
-        .collect()
-}
-
-fn same_kind(items: [&Item<'_>; 3]) -> bool {
-    let kinds = items.map(|item| match item.what {
-        What::Statement(stmt, _) => Some(discriminant(&stmt.node)),
-        _ => None,
-    });
-    kinds == [kinds[0]; 3]
-}
-
-/// Whether the shared program has this item, perhaps with holes inside.
-fn is_shared([base, a, b]: [&Item<'_>; 3]) -> bool {
-    [a, b].into_iter().all(|new| match (base.what, new.what) {
-        (What::Statement(_, old), What::Statement(_, new)) => old.header == new.header,
-        (What::Remark, _) => false,
-        _ => procedure_body(base).is_some() || same_code(base.code, new.code),
-    })
 }
