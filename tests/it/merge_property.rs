@@ -10,7 +10,7 @@ use mergeproof::verify::Options;
 
 use crate::support::for_tests;
 
-const CASES: u64 = 300;
+const CASES: u64 = 500;
 /// Lines that either variant may add, so that both sometimes do.
 const COMMON: [&str; 4] = ["x++;", "seen := 1;", "// Checked.", "out[9] := y;"];
 
@@ -80,10 +80,8 @@ fn a_merge_that_the_driver_gives_has_every_edit() {
             text.lines().for_each(|line| counts.entry(line).or_default()[version] += 1);
         }
         for (line, [base, a, b, merge]) in counts {
-            // What both add is there once, and a comment that one moves may outlive its removal.
-            let expected = if a == base { b } else { a };
-            let is_moved_comment = line.starts_with("//") && base == 1 && a + b == 1;
-            assert!(merge == expected || is_moved_comment, "`{line}` {merge} times, {context}");
+            // What both add is there once.
+            assert_eq!(merge, if a == base { b } else { a }, "`{line}` in {context}");
         }
         merged += 1;
         duplicates += integration.edits_left_out();

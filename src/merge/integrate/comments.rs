@@ -2,7 +2,7 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::edit::{Edit, Fault, VARIANTS, quoted};
+use super::edit::{Edit, Fault, LeftOut, Reason, VARIANTS, quoted};
 use super::items::Item;
 use super::textual::merge_lines;
 use super::tokens::{blend, changed, comments, same_code};
@@ -120,16 +120,30 @@ impl<'a> Comments<'a> {
             .collect()
     }
 
-    /// The comments that a variant wrote and the candidate lacks.
-    pub(super) fn lost(&self, candidate: &str) -> Vec<Edit> {
+    /// The new comments that the candidate lacks, and the removed ones that it still has.
+    pub(super) fn left_out(&self, candidate: &str) -> Vec<LeftOut> {
         let kept: FxHashSet<_> = comments(candidate).flat_map(|own| lines(own.text)).collect();
-        let is_lost = |line| self.lines[line][0] == 0 && !kept.contains(line);
-        let mut edits = Vec::new();
+        let mut left_out = Vec::new();
         for variant in VARIANTS {
-            let own = comments(self.texts[variant.index()]);
-            let lost = own.filter(|comment| lines(comment.text).any(is_lost));
-            edits.extend(lost.map(|comment| Edit::new(variant, [None, Some(comment.range())])));
+            let mut add = |ranges, reason| {
+                left_out.push(LeftOut { edit: Edit::new(variant, ranges), reason });
+            };
+            let is_lost = |line| self.lines[line][0] == 0 && !kept.contains(line);
+            for new in comments(self.texts[variant.index()]) {
+                if lines(new.text).any(is_lost) {
+                    add([None, Some(new.range())], Reason::Orphaned);
+                }
+            }
+            let is_back = |line| {
+                let counts = self.lines[line];
+                counts[variant.index()] == 0
+                    && counts[1] + counts[2] == counts[0]
+                    && kept.contains(line)
+            };
+            for old in comments(self.texts[0]).filter(|old| lines(old.text).any(is_back)) {
+                add([Some(old.range()), None], Reason::Moved);
+            }
         }
-        edits
+        left_out
     }
 }

@@ -119,6 +119,8 @@ pub(crate) enum Reason {
     Equivalent,
     /// It is a comment on code that the other variant replaces or removes.
     Orphaned,
+    /// It removes a comment that the other variant moves.
+    Moved,
     /// The merge would have this fault with the edit.
     Fault(Fault),
 }
@@ -131,6 +133,7 @@ impl fmt::Display for LeftOut {
             Reason::Duplicate => write!(f, "{other} adds the same code"),
             Reason::Equivalent => write!(f, "{other}'s edit of the same code means the same"),
             Reason::Orphaned => write!(f, "it is a comment on code that {other} edits"),
+            Reason::Moved => write!(f, "{other} moves the comment that it removes"),
             Reason::Fault(fault) => write!(f, "the merge with it {fault}"),
         }
     }

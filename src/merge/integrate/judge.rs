@@ -94,8 +94,8 @@ impl<'a> Judge<'a> {
         Ok((errors, fault.or(faults.into_iter().next())))
     }
 
-    /// The candidate, if it is verified and not known to stop finishing. What it leaves out is only
-    /// the comments that it lacks.
+    /// The candidate, if it is verified and not known to stop finishing. Of the edits that it leaves
+    /// out, only those to comments are filled in.
     pub(super) fn prove(&mut self, candidate: &str) -> Result<Option<Merged>, Stop> {
         let candidate = self.comments.without_repeats(candidate);
         if !self.submitted.insert(candidate.clone()) {
@@ -113,9 +113,7 @@ impl<'a> Judge<'a> {
         if judged.outcome.warnings().iter().any(|warning| warning.kind() == WarningKind::Vacuous) {
             return Err(Stop::Vacuous);
         }
-        let lost = self.comments.lost(&candidate).into_iter();
-        let lost = lost.map(|edit| LeftOut { edit, reason: Reason::Orphaned });
-        Ok(Some(Merged { left_out: lost.collect(), judged }))
+        Ok(Some(Merged { left_out: self.comments.left_out(&candidate), judged }))
     }
 
     /// Whether a candidate is no program, or is wrong on some input.
