@@ -174,8 +174,12 @@ impl Attempt<'_> {
         let (scenario, deadline) = (self.judge.scenario, self.judge.verifier.deadline);
         let (clash, stop) = match (stop, self.found.take()) {
             (Some(stop @ Stop::Incompatible(_)), _) => (None, Some(stop)),
-            // What is given must not hide a clash that was met later.
-            (Some(Stop::Clash(clash)), _) => (Some(clash), self.incompatibility()),
+            (Some(Stop::Clash(clash)), _) => {
+                // There is no merge either way, so a better reason is not worth a long wait.
+                let verifier = &mut self.judge.verifier;
+                verifier.deadline = deadline.within(verifier.options.timeout / 10);
+                (Some(clash), self.incompatibility())
+            }
             (_, Some(mut merged)) => {
                 merged.judged.outcome.warnings.extend(merged.left_out.iter().map(warning));
                 let file = variants.encoding().encode(merged.text());
