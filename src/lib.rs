@@ -35,17 +35,15 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod analysis;
-mod ir;
+pub mod certificate;
+mod core;
+mod effort;
+pub mod kernel;
 mod lang;
-mod logic;
 mod merge;
-pub mod product;
-mod prove;
-mod refute;
 pub mod report;
-mod smt;
 pub mod solver;
+pub mod tactics;
 #[cfg(test)]
 mod testing;
 pub mod verify;
@@ -57,4 +55,22 @@ pub use lang::{diagnostic, diff, interp, scenario, syntax};
 pub use merge::{git, integrate};
 #[cfg(feature = "bench")]
 #[doc(hidden)]
-pub use smt::plain::plain_query;
+pub use solver::plain::plain_query;
+
+/// The core program: the four versions with no jumps and no shorthand, as the kernel sees them.
+pub mod program {
+    pub use crate::core::{
+        Block, Expr, Fragment, Function, Ghost, Loop, LoopId, LoopName, Names, Operator, Output,
+        Program, Slot, Sort, Stmt, Var,
+    };
+}
+
+/// The n-way product: one program that runs several versions together.
+pub mod product {
+    pub use crate::kernel::Product;
+}
+
+/// The examples in `docs/architecture.md` are tests.
+#[cfg(doctest)]
+#[doc = include_str!("../docs/architecture.md")]
+struct Architecture;

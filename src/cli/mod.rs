@@ -1,5 +1,6 @@
 //! The command line: a file for each command, over the library's public API.
 
+mod check;
 mod completions;
 mod diff;
 mod discover;
@@ -42,6 +43,8 @@ struct Cli {
 enum Command {
     /// Prove a merge conflict-free, or show an input on which it is not
     Verify(verify::Args),
+    /// Check a proof file against a scenario, with no search
+    Check(check::Args),
     /// Verify every scenario under the paths against its `// expect:` comment
     Test(test::Args),
     /// Print the n-way diff, as a shared program and an edit for each version
@@ -67,6 +70,7 @@ pub fn main() -> ExitCode {
     signals::keep_ignoring_hang_up();
     let result = match Cli::parse().command {
         Command::Verify(args) => verify::run(args),
+        Command::Check(args) => check::run(args),
         Command::Test(args) => test::run(args),
         Command::Diff(args) => diff::run(args),
         Command::Product(args) => product::run(args),

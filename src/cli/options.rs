@@ -43,13 +43,41 @@ impl OutputArgs {
     }
 }
 
-// All the options of `verify` but `--format`, whose choices differ between commands.
 #[derive(Args, Clone)]
-pub struct VerifyArgs {
+pub struct SolverArgs {
     /// Wall-clock limit for one scenario, at which the verdict is unknown
     #[arg(long, value_name = "SECONDS", default_value = "10", value_parser = seconds)]
     #[arg(allow_negative_numbers = true)]
     timeout: Duration,
+    /// The solver to use [env: MERGEPROOF_SOLVER]
+    #[arg(long, value_name = "z3|cvc5|PATH")]
+    solver: Option<PathBuf>,
+    /// If no solver is found, install the pinned Z3 first, with pip
+    #[arg(long)]
+    install_solver: bool,
+    /// Write every query as a stand-alone .smt2 file, with the answer that it got
+    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
+    emit_smt: Option<PathBuf>,
+}
+
+impl SolverArgs {
+    /// Installs the solver now if that was asked for, so that it takes none of the time limit.
+    pub fn prepare(&self) -> Result<Options, Failure> {
+        let mut options = Options::default();
+        options.timeout = self.timeout;
+        options.emit_smt.clone_from(&self.emit_smt);
+        options.solver = self.solver.as_ref().map(SolverChoice::named).unwrap_or_default();
+        if self.install_solver && options.solver.locate().is_err() {
+            let installing = options.solver.clone().or_install();
+            super::supervise::announce("installing Z3 with pip", || installing.locate())?;
+        }
+        Ok(options)
+    }
+}
+
+// All the options of `verify` but `--format`, whose choices differ between commands.
+#[derive(Args, Clone)]
+pub struct VerifyArgs {
     /// The method: everything, the paper's algorithm, or its baseline with no summaries
     #[arg(long, value_enum, default_value = "auto")]
     strategy: Strategy,
@@ -67,15 +95,8 @@ pub struct VerifyArgs {
     /// Show the proof: holes, summaries, loop alignments and invariants
     #[arg(long)]
     explain: bool,
-    /// The solver to use [env: MERGEPROOF_SOLVER]
-    #[arg(long, value_name = "z3|cvc5|PATH")]
-    solver: Option<PathBuf>,
-    /// If no solver is found, install the pinned Z3 first, with pip
-    #[arg(long)]
-    install_solver: bool,
-    /// Write every query as a stand-alone .smt2 file, with the answer that it got
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
-    emit_smt: Option<PathBuf>,
+    #[command(flatten)]
+    solver: SolverArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -86,23 +107,15 @@ enum Strategy {
 }
 
 impl VerifyArgs {
-    /// Installs the solver now if that was asked for, so that it takes none of the time limit.
     pub fn prepare(&self) -> Result<Options, Failure> {
-        let mut options = Options::default();
+        let mut options = self.solver.prepare()?;
         options.strategy = match self.strategy {
             Strategy::Auto => verify::Strategy::Auto,
             Strategy::Compositional => verify::Strategy::Compositional,
             Strategy::Product => verify::Strategy::Product,
         };
-        options.timeout = self.timeout;
         options.all_outputs = self.all_outputs;
         options.explain = self.explain;
-        options.emit_smt.clone_from(&self.emit_smt);
-        options.solver = self.solver.as_ref().map(SolverChoice::named).unwrap_or_default();
-        if self.install_solver && options.solver.locate().is_err() {
-            let installing = options.solver.clone().or_install();
-            super::supervise::announce("installing Z3 with pip", || installing.locate())?;
-        }
         Ok(options)
     }
 

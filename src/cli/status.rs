@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use mergeproof::diagnostic::{Diagnostic, InputError};
 use mergeproof::report::SCHEMA;
 use mergeproof::solver::SolverError;
-use mergeproof::verify;
+use mergeproof::{kernel, verify};
 use serde::Serialize;
 
 use super::output::{self, Format};
@@ -142,6 +142,15 @@ impl From<verify::Error> for Failure {
     fn from(error: verify::Error) -> Failure {
         match error {
             verify::Error::Solver(error) => Failure::Solver(error),
+            other => Failure::Usage(other.to_string()),
+        }
+    }
+}
+
+impl From<kernel::Error> for Failure {
+    fn from(error: kernel::Error) -> Failure {
+        match error {
+            kernel::Error::Halted(kernel::Halt::Solver(error)) => Failure::Solver(error),
             other => Failure::Usage(other.to_string()),
         }
     }

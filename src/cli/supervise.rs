@@ -11,7 +11,9 @@ use mergeproof::report::SCHEMA;
 use mergeproof::verify::{Options, Progress};
 use serde::Serialize;
 
+use super::output::{self, Format};
 use super::signals;
+use super::status::{Failure, Status};
 
 /// How long past the limit the library has to notice it, and to say what it was doing.
 const GRACE: Duration = Duration::from_millis(250);
@@ -25,6 +27,7 @@ const STACK_BYTES: usize = 256 << 20;
 pub struct Clock {
     options: Options,
     start: Instant,
+    step: Arc<Mutex<String>>,
 }
 
 impl Clock {
@@ -36,6 +39,19 @@ impl Clock {
         options.timeout = options.timeout.saturating_sub(spent);
         options
     }
+
+    pub fn announce(&self, step: &str) {
+        step.clone_into(&mut lock(&self.step));
+    }
+
+    pub fn ran_out(&self, step: &str) -> Stopped {
+        ran_out(self.options.timeout, self.start, step)
+    }
+}
+
+fn ran_out(limit: Duration, start: Instant, step: &str) -> Stopped {
+    let reason = format!("the time limit of {} s ran out while {step}", limit.as_secs_f64());
+    Stopped { reason, elapsed: start.elapsed() }
 }
 
 /// Work that gave no result, so that its verdict is unknown. Displays as the reason.
@@ -80,6 +96,31 @@ impl fmt::Display for Stopped {
     }
 }
 
+/// Does a command's one piece of work under the time limit, and prints its report or its failure.
+pub fn one_report(
+    options: Result<Options, Failure>,
+    format: Format,
+    work: impl FnOnce(&Clock) -> Result<Result<(String, Status), Stopped>, Failure> + Send + 'static,
+) -> Result<Status, Failure> {
+    let done = options.and_then(|options| {
+        within(&options, true, work).unwrap_or_else(|stopped| Ok(Err(stopped)))
+    });
+    Ok(match done {
+        Ok(Ok((text, status))) => {
+            output::print(text);
+            status
+        }
+        Ok(Err(stopped)) => {
+            match format {
+                Format::Human => output::print(format!("unknown: {stopped}\n")),
+                Format::Json => output::print_json(&stopped.json()),
+            }
+            Status::Unknown
+        }
+        Err(failure) => failure.report(format),
+    })
+}
+
 /// Runs `work` on a thread of its own, and abandons it if it overruns the time limit. With
 /// `show_progress`, slow work shows its current step on a terminal.
 pub fn within<T: Send + 'static>(
@@ -89,7 +130,7 @@ pub fn within<T: Send + 'static>(
 ) -> Result<T, Stopped> {
     let (start, limit) = (Instant::now(), options.timeout);
     let step = Arc::new(Mutex::new(String::from("reading the files")));
-    let mut clock = Clock { options: options.clone(), start };
+    let mut clock = Clock { options: options.clone(), start, step: Arc::clone(&step) };
     let current = Arc::clone(&step);
     clock.options.progress = Some(Progress::new(move |text| text.clone_into(&mut lock(&current))));
 
@@ -111,8 +152,7 @@ pub fn within<T: Send + 'static>(
             Ok(result) => return Ok(result),
             Err(RecvTimeoutError::Timeout) if !left.is_zero() => line.show(&current_step()),
             Err(RecvTimeoutError::Timeout) => {
-                let (seconds, step) = (limit.as_secs_f64(), current_step());
-                return Err(stopped(format!("the time limit of {seconds} s ran out while {step}")));
+                return Err(ran_out(limit, start, &current_step()));
             }
             Err(RecvTimeoutError::Disconnected) => {
                 return Err(stopped("mergeproof failed internally, which is a bug".to_owned()));

@@ -1,16 +1,17 @@
 //! `mergeproof verify`.
 
 use std::mem;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use mergeproof::report::Report;
+use mergeproof::report::{Report, proof_file};
 use mergeproof::scenario::Scenario;
-use mergeproof::verify::verify;
+use mergeproof::verify::{Verdict, verify};
 
 use super::options::{ScenarioArgs, VerifyArgs};
 use super::output::{self, Format};
 use super::status::{Failure, Status};
 use super::supervise::{self, Clock};
+use super::write;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,42 +20,55 @@ pub struct Args {
     /// The form of the report
     #[arg(long, value_enum, default_value = "human")]
     format: Format,
+    /// Write the proof, if there is one, for `mergeproof check`. `-` is standard output
+    #[arg(long, value_name = "FILE")]
+    proof: Option<PathBuf>,
     #[command(flatten)]
     verify: VerifyArgs,
 }
 
 pub fn run(args: Args) -> Result<Status, Failure> {
     let format = args.format;
-    supervised(args).or_else(|failure| Ok(failure.report(format)))
+    supervise::one_report(args.verify.prepare(), format, move |clock| report(&args, clock).map(Ok))
 }
 
-fn supervised(args: Args) -> Result<Status, Failure> {
-    let format = args.format;
-    match supervise::within(&args.verify.prepare()?, true, move |clock| report(&args, clock)) {
-        Ok(result) => {
-            let (text, status) = result?;
-            output::print(text);
-            Ok(status)
-        }
-        Err(stopped) => {
-            match format {
-                Format::Human => output::print(format!("unknown: {stopped}\n")),
-                Format::Json => output::print_json(&stopped.json()),
-            }
-            Ok(Status::Unknown)
-        }
+/// A slip of the hand must not put a proof in the place of a program.
+fn refuse_to_overwrite(proof: &Path, scenario: &[PathBuf]) -> Result<(), Failure> {
+    let is_input = |path: &PathBuf| {
+        path.canonicalize().is_ok_and(|input| proof.canonicalize().is_ok_and(|own| own == input))
+    };
+    if scenario.iter().any(is_input)
+        || proof.extension().is_some_and(|end| end == "merge" || end == "imp")
+    {
+        let path = proof.display();
+        return Err(Failure::Usage(format!(
+            "`--proof {path}` names a program, not a file to write the proof to"
+        )));
     }
+    Ok(())
 }
 
 fn report(args: &Args, clock: &Clock) -> Result<(String, Status), Failure> {
     let scenario = args.verify.apply(Scenario::load(&args.scenario.paths)?)?;
-    let outcome = verify(&scenario, &clock.options())?;
+    args.proof.iter().try_for_each(|proof| refuse_to_overwrite(proof, &args.scenario.paths))?;
+    let mut options = clock.options();
+    options.readable_proof = args.proof.is_some();
+    let outcome = verify(&scenario, &options)?;
     let report = Report::new(&scenario, &outcome)
         .with_run_arguments(run_arguments(&args.scenario.paths, &args.verify));
-    let text = match args.format {
+    let mut text = match args.format {
         Format::Human => report.human(output::stdout_colour()),
         Format::Json => report.json(),
     };
+    match (&args.proof, outcome.verdict()) {
+        (Some(path), Verdict::Verified(proof)) if path == Path::new("-") => {
+            output::eprint(&mem::replace(&mut text, proof_file(&scenario, proof)));
+        }
+        (Some(path), Verdict::Verified(proof)) => {
+            write::atomically(path, proof_file(&scenario, proof).as_bytes())?
+        }
+        _ => {}
+    }
     // The process is about to end, and freeing a large program takes a while.
     mem::forget(scenario);
     Ok((text, args.verify.status(&outcome)))

@@ -28,6 +28,12 @@ impl Deadline {
         Deadline(Instant::now().checked_add(duration))
     }
 
+    /// Does work that has no deadline, on a deep stack.
+    pub(crate) fn never<T>(work: impl FnOnce(Deadline) -> Result<T, OutOfTime>) -> T {
+        with_deep_stack(|| work(Deadline::NEVER))
+            .unwrap_or_else(|OutOfTime| unreachable!("there is no deadline"))
+    }
+
     /// This deadline, or `duration` from now if that is sooner.
     pub(crate) fn within(self, duration: Duration) -> Deadline {
         match self.remaining() {

@@ -24,6 +24,10 @@ impl Version {
         ["base", "a", "b", "merge"][self.index()]
     }
 
+    pub(crate) fn named(name: &str) -> Option<Version> {
+        Version::ALL.into_iter().find(|version| version.name() == name)
+    }
+
     /// The position in [`Version::ALL`].
     pub fn index(self) -> usize {
         self as usize

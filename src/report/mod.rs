@@ -1,5 +1,6 @@
 //! Verdicts and runs, rendered for people or as JSON.
 
+mod check;
 mod conflict;
 mod git;
 mod human;
@@ -12,6 +13,7 @@ mod runs;
 mod style;
 mod verdict;
 
+pub use check::{CheckReport, proof_file};
 pub use git::GitReport;
 pub use json::SCHEMA;
 pub use json_input::{input_from_json, input_from_json_bytes};

@@ -1,19 +1,31 @@
-//! SMT solvers as child processes: finding one, installing one, talking to it and stopping it.
+//! SMT solvers: finding one, installing one, putting terms to it, and stopping it.
 //!
 //! A solver is not trusted to answer, to make sense or to stop by itself.
 
 mod child;
 mod choice;
+mod commands;
+mod encode;
 mod error;
+mod evaluate;
+mod horn;
 mod install;
+mod model;
+#[cfg(feature = "bench")]
+pub(crate) mod plain;
 mod process;
+mod session;
 mod sexp;
 
 pub use child::stop_all;
 pub use choice::SolverChoice;
 #[cfg(test)]
 pub(crate) use choice::for_tests;
+pub(crate) use encode::Arithmetic;
 pub use error::SolverError;
+pub(crate) use evaluate::{Evaluator, Interpretation};
+pub(crate) use horn::Clause;
 pub use install::install;
-pub(crate) use process::{Dialect, Process};
-pub(crate) use sexp::Sexp;
+pub(crate) use model::Model;
+pub use session::Halt;
+pub(crate) use session::{Answer, Limits, Session};

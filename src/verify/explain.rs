@@ -1,16 +1,16 @@
-//! The proof sketch, in the programs' own names.
+//! The proof sketch, printed from the certificate that was checked.
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::job::Job;
-use super::{Step, Strategy};
-use crate::ir::{Loop, Output, Pace, Stmt, each_statement};
-use crate::lang::source::Span;
+use super::outcome::Step;
+use crate::certificate::{
+    Certificate, Choice, Claim, Leaf, Lemma, LoopName, Pairing, Relation, Reshape, Rule,
+};
+use crate::core::{Stmt, each_statement};
+use crate::lang::diff::Edits;
 use crate::lang::syntax::print;
 use crate::lang::version::Version;
-use crate::logic::spell;
-use crate::product::{Combined, Reshape};
-use crate::prove::{Invariant, constant_slots, minimise};
+use crate::tactics::Goal;
 
 /// A longer list ends with a count of the rest.
 const MAX_LINES: usize = 40;
@@ -36,21 +36,24 @@ fn listed(words: &[impl ToString]) -> String {
     }
 }
 
-pub(super) fn sketch(job: &mut Job<'_>) -> Vec<Step> {
-    let mut steps = vec![holes(job)];
-    if job.options.strategy == Strategy::Auto {
-        steps.extend(reversals(job));
-        steps.extend(rewriting(job));
+pub(super) fn sketch(goal: &mut Goal<'_>, certificate: &Certificate) -> Vec<Step> {
+    let mut lines = BTreeMap::new();
+    for code in &goal.program.versions {
+        each_statement(code, &mut |stmt| {
+            if let Stmt::Loop(repeat) = stmt {
+                let line = goal.program.scenario.sources().line_column(repeat.span).0;
+                lines.extend(repeat.name().map(|name| (name, line)));
+            }
+        });
     }
-    for (product, invariants) in std::mem::take(&mut job.proofs) {
-        steps.push(lemma(job, &product, &invariants));
-    }
-    steps
+    let (holes, lines) = (holes(goal.edits), Lines(lines));
+    let lemmas = certificate.lemmas.iter().map(|each| lemma(goal, &lines, each));
+    std::iter::once(holes).chain(lemmas).collect()
 }
 
-fn holes(job: &Job<'_>) -> Step {
+fn holes(edits: &Edits) -> Step {
     let hole = |hole: usize| {
-        let fillings = job.edits.edits.iter().map(|edit| {
+        let fillings = edits.edits.iter().map(|edit| {
             let text =
                 print::statements(&edit[hole], 0).split_whitespace().collect::<Vec<_>>().join(" ");
             match text.char_indices().nth(MAX_WIDTH) {
@@ -68,12 +71,12 @@ fn holes(job: &Job<'_>) -> Step {
                 .collect(),
         )
     };
-    let text = match job.edits.holes() {
+    let text = match edits.holes() {
         0 => "The versions share all their statements.".to_owned(),
         1 => "The versions differ in one hole.".to_owned(),
         count => format!("The versions differ in {count} holes."),
     };
-    heading(text, (0..job.edits.holes()).map(hole).collect())
+    heading(text, (0..edits.holes()).map(hole).collect())
 }
 
 /// Each distinct value, with the versions that have it.
@@ -88,158 +91,129 @@ fn alike<T: PartialEq + Clone>(values: &[T]) -> Vec<(T, Vec<Version>)> {
     groups
 }
 
-fn output_name(job: &Job<'_>, output: &Output) -> String {
-    format!("`{}`", job.lowered.names.spell(output.slot, ""))
+/// The line of each loop.
+struct Lines(BTreeMap<LoopName, usize>);
+
+impl Lines {
+    fn place(&self, name: LoopName) -> String {
+        format!("line {} of {}", self.0[&LoopName { copy: 1, ..name }], name.version)
+    }
 }
 
-fn reversals(job: &Job<'_>) -> impl Iterator<Item = Step> {
-    let line_of = |&span: &Span| job.scenario.sources().line_column(span).0;
-    let lines: BTreeSet<_> = job.ledger.reversed_loops().iter().map(line_of).collect();
-    lines.into_iter().map(|at| {
-        line(format!(
-            "The loop at line {at} is turned round, for the variables whose updates commute."
-        ))
-    })
-}
-
-fn rewriting(job: &Job<'_>) -> Option<Step> {
-    let in_a_lemma = |output: &Output| {
-        job.proofs.iter().any(|(product, _)| product.plan().outputs.contains(output))
-    };
-    let finding = |output: &Output| {
-        let first_alike = Version::ALL.map(|version| {
-            Version::ALL
-                .into_iter()
-                .find(|&other| job.ledger.rewrites_alike(output, (other, version)))
-        });
-        let groups = alike(&first_alike).into_iter().filter(|(_, versions)| versions.len() > 1);
-        let groups: Vec<String> = groups.map(|(_, versions)| listed(&versions)).collect();
-        let text = match job
-            .ledger
-            .missing_equalities(output, |pair| job.ledger.rewrites_alike(output, pair))
-        {
-            None if job.ledger.is_proved(output) && !in_a_lemma(output) => {
-                "is conflict-free in each case of the conditions that it depends on".to_owned()
-            }
-            _ if groups.is_empty() => return None,
-            _ => format!("is the same in {}", groups.join(", and in ")),
-        };
-        Some(line(format!("{} {text}", output_name(job, output))))
-    };
-    let findings: Vec<Step> = job.lowered.outputs.iter().filter_map(finding).collect();
-    let text =
-        "By rewriting, with each loop summarised by the slice that each variable depends on:";
-    (!findings.is_empty()).then(|| heading(text.to_owned(), findings))
-}
-
-fn lemma(job: &mut Job<'_>, product: &Combined, invariants: &[Invariant]) -> Step {
-    let (plan, names) = (product.plan(), product.names());
-    let line_of = |span: Span| job.scenario.sources().line_column(span).0;
-    let (mut summaries, mut summarised) = (BTreeMap::new(), BTreeSet::new());
-    summaries_in(product.code(), &mut |stmt| match stmt {
-        Stmt::Fragment(fragment) => {
-            _ = summaries.entry(fragment.number).or_insert_with(|| fragment.spell(names, false))
-        }
-        Stmt::Loop(repeat) if !plan.reshapes.contains_key(&repeat.id) => {
-            _ = summarised.insert(line_of(repeat.span))
-        }
-        _ => {}
-    });
-    let mut details = Vec::new();
-    if !summaries.is_empty() {
-        details.push(heading(
-            "shared code is summarised as".to_owned(),
-            summaries.into_values().map(line).collect(),
-        ));
-    }
-    details.extend(
-        summarised.into_iter().map(|at| line(format!("the loop at line {at} is summarised"))),
-    );
-    for &version in &plan.versions {
-        each_statement(&job.lowered.versions[version.index()], &mut |stmt| {
-            if let Stmt::Loop(repeat) = stmt
-                && let Some(&reshape) = plan.reshapes.get(&repeat.id)
-            {
-                details.push(line(format!(
-                    "the loop at line {} of {version} {}",
-                    line_of(repeat.span),
-                    reshaped(reshape)
-                )));
-            }
-        });
-    }
-    let whole = |job: &mut Job<'_>| {
-        invariants.iter().map(|invariant| invariant.conjuncts(&mut job.terms)).collect()
-    };
-    let needed = minimise(&mut job.terms, &mut job.session, product, invariants)
-        .unwrap_or_else(|_| whole(job));
-    let constant = constant_slots(product);
-    for (fused, conjuncts) in product.loops().iter().zip(needed) {
-        let places: Vec<String> = fused
-            .parts
-            .iter()
-            .map(|part| {
-                format!(
-                    "line {} of {}",
-                    job.scenario.sources().line_column(part.span).0,
-                    part.version
-                )
-            })
-            .collect();
-        let subject = match places.len() {
-            1 => format!("the loop at {} runs alone", places[0]),
-            _ => format!("the loops at {} run together", listed(&places)),
-        };
-        let texts =
-            conjuncts.iter().map(|&conjunct| line(spell(&job.terms, names, &constant, conjunct)));
-        details.push(Step {
-            text: format!(
-                "{subject}, {}",
-                if conjuncts.is_empty() { "with no invariant" } else { "under the invariant" }
-            ),
-            details: texts.collect(),
-        });
-    }
+fn claim(claim: &Claim) -> String {
+    const NAMED: usize = 6;
     let mut outputs: Vec<String> =
-        plan.outputs.iter().take(6).map(|output| output_name(job, output)).collect();
-    outputs.extend((plan.outputs.len() > 6).then(|| format!("{} more", plan.outputs.len() - 6)));
-    let claim = match plan.versions[..] {
+        claim.outputs.iter().take(NAMED).map(|own| format!("`{own}`")).collect();
+    outputs.extend(
+        (claim.outputs.len() > NAMED).then(|| format!("{} more", claim.outputs.len() - NAMED)),
+    );
+    match claim.relation {
         _ if outputs.is_empty() => "there is no output to be in conflict".to_owned(),
-        [left, right] => format!("{left} and {right} agree on {}", listed(&outputs)),
-        _ => format!("there is no conflict in {}", listed(&outputs)),
-    };
-    heading(format!("By the product of {}, {claim}.", listed(&plan.versions)), details)
+        Relation::Equal(left, right) => format!("{left} and {right} agree on {}", listed(&outputs)),
+        Relation::ConflictFree => format!("there is no conflict in {}", listed(&outputs)),
+    }
 }
 
-/// Visits the fragments and summarised loops, and nothing inside them.
-fn summaries_in(code: &[Stmt], visit: &mut impl FnMut(&Stmt)) {
-    for stmt in code {
+fn lemma(goal: &mut Goal<'_>, lines: &Lines, lemma: &Lemma) -> Step {
+    let claims: Vec<String> = lemma.claims.iter().map(claim).collect();
+    let mut details = summaries(goal, lines, lemma);
+    details.extend(lemma.steps.iter().filter_map(|step| match *step {
+        Rule::Reshape(name, how) => {
+            Some(line(format!("the loop at {} {}", lines.place(name), reshaped(how))))
+        }
+        _ => None,
+    }));
+    let text = match &lemma.leaf {
+        Leaf::Identical => "Versions with the same code agree:".to_owned(),
+        Leaf::Execute(choices) => {
+            details.extend(chosen(lines, choices));
+            "By rewriting, with each loop summarised by the slice that each variable depends on:"
+                .to_owned()
+        }
+        Leaf::Product(pairings) => {
+            details.extend(pairings.iter().map(|each| pairing(lines, each)));
+            let versions: BTreeSet<Version> =
+                lemma.claims.iter().flat_map(|own| own.relation.versions()).collect();
+            let text = format!(
+                "By the product of {}, {}.",
+                listed(&Vec::from_iter(versions)),
+                listed(&claims)
+            );
+            return heading(text, details);
+        }
+    };
+    details.extend(claims.into_iter().map(line));
+    heading(text, details)
+}
+
+/// The fragments of a product, and the loops that it does not pair.
+fn summaries(goal: &mut Goal<'_>, lines: &Lines, lemma: &Lemma) -> Vec<Step> {
+    let Leaf::Product(pairings) = &lemma.leaf else { return Vec::new() };
+    let Ok(subgoal) = goal.kernel.subgoal(&lemma.claims, &lemma.steps) else { return Vec::new() };
+    let first_copy = |name: &LoopName| LoopName { copy: 1, ..*name };
+    let paired: BTreeSet<LoopName> =
+        pairings.iter().flat_map(|own| &own.loops).map(first_copy).collect();
+    let (mut fragments, mut loops) = (BTreeMap::new(), BTreeSet::new());
+    let mut pending: Vec<&Stmt> =
+        subgoal.versions.iter().flat_map(|own| &*subgoal.code[own.index()]).collect();
+    while let Some(stmt) = pending.pop() {
         match stmt {
-            Stmt::Fragment(_) => visit(stmt),
-            Stmt::Loop(repeat) if !matches!(**repeat, Loop { pace: Pace::Fused, .. }) => {
-                visit(stmt)
+            Stmt::Fragment(own) => {
+                _ = fragments.entry(own.number).or_insert_with(|| own.spell(&subgoal.names))
             }
-            _ => stmt.blocks().into_iter().for_each(|block| summaries_in(block, visit)),
+            Stmt::Loop(own)
+                if own.name().is_some_and(|name| !paired.contains(&first_copy(&name))) =>
+            {
+                loops.extend(own.name().map(|name| lines.0[&first_copy(&name)]));
+            }
+            _ => pending.extend(stmt.blocks().into_iter().flatten()),
         }
     }
+    let fragments: Vec<Step> = fragments.into_values().map(line).collect();
+    let shared = (!fragments.is_empty())
+        .then(|| heading("shared code is summarised as".to_owned(), fragments));
+    let loops = loops.into_iter().map(|at| line(format!("the loop at line {at} is summarised")));
+    shared.into_iter().chain(loops).collect()
+}
+
+fn chosen(lines: &Lines, choices: &[Choice]) -> Vec<Step> {
+    let describe = |choice: &Choice| match choice {
+        Choice::Equate(later, earlier) => {
+            Some(format!("`{later}` is another spelling of `{earlier}`"))
+        }
+        Choice::Reverse(name, variable) => Some(format!(
+            "the loop at {} is turned round for `{variable}`, whose updates commute",
+            lines.place(*name)
+        )),
+        Choice::Fold(..) => None,
+    };
+    choices.iter().filter_map(describe).map(line).collect()
+}
+
+fn pairing(lines: &Lines, pairing: &Pairing) -> Step {
+    let places: Vec<String> = pairing.loops.iter().map(|&name| lines.place(name)).collect();
+    let mut text = match places.len() {
+        1 => format!("the loop at {} runs alone, ", places[0]),
+        _ => format!("the loops at {} run together, ", listed(&places)),
+    };
+    for wait in &pairing.waits {
+        text += &format!("{} waiting while `{}`, ", wait.waiting.version, wait.cond);
+    }
+    let equations = pairing.definitions.iter().map(|definition| definition.equation());
+    let details: Vec<Step> =
+        equations.chain(pairing.facts.iter().map(ToString::to_string)).map(line).collect();
+    text += if details.is_empty() { "with no invariant" } else { "under the invariant" };
+    Step { text, details }
 }
 
 fn reshaped(reshape: Reshape) -> String {
     let trips = |count| if count == 1 { "one trip".to_owned() } else { format!("{count} trips") };
     match reshape {
         Reshape::Peel(count) => format!("has {} unrolled in front of it", trips(count)),
-        Reshape::Follow { stride, tail: 0 } => {
+        Reshape::Follow(stride) => {
             format!("makes {} for each of the other's, and then finishes", trips(stride))
         }
-        Reshape::Follow { stride, tail } => format!(
-            "makes {} for each of the other's, and then has {} unrolled",
-            trips(stride),
-            trips(tail)
-        ),
-        Reshape::Span(count) => format!("keeps step with {} loops in turn", count + 1),
         Reshape::Sink(_) => "keeps step with the other's inner loop".to_owned(),
-        Reshape::Await { .. } => "waits until the other has caught up with it".to_owned(),
-        Reshape::StandAside => "runs before the loops that are aligned".to_owned(),
-        Reshape::JoinNext => "is fused with the next, if they are independent".to_owned(),
+        Reshape::Join => "is fused with the next, which is independent of it".to_owned(),
     }
 }

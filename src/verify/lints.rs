@@ -4,27 +4,22 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashSet;
 
-use super::job::Job;
-use super::{Warning, WarningKind};
-use crate::analysis::{Keep, slice};
-use crate::ir::{Block, Names, Stmt, each_statement};
+use super::outcome::{Warning, WarningKind};
+use crate::certificate::Keep;
+use crate::core::{Block, Names, Stmt};
+use crate::kernel::slice;
 use crate::lang::syntax::ast::{Kind, Name};
 use crate::lang::version::Version;
+use crate::tactics::Goal;
 
 /// The most names that are compared with all the others.
 const MAX_SUSPECTS: usize = 50;
 
-pub(super) fn check(job: &Job<'_>) -> Vec<Warning> {
-    let mut assigned = fixedbitset::FixedBitSet::with_capacity(job.lowered.names.var_count());
-    for code in &job.lowered.versions {
-        each_statement(code, &mut |stmt| {
-            assigned.extend(stmt.target().map(|var| var.slot().index()))
-        });
-    }
-    let mut warnings = Vec::new();
-    if job.lowered.outputs.iter().any(|output| assigned.contains(output.slot.index())) {
+pub(super) fn check(goal: &mut Goal<'_>) -> Vec<Warning> {
+    let (program, mut warnings) = (goal.program, Vec::new());
+    if program.outputs.iter().any(|output| program.is_assigned(output.slot)) {
         warnings.extend(
-            [Version::A, Version::B].into_iter().filter_map(|variant| inert_edit(job, variant)),
+            [Version::A, Version::B].into_iter().filter_map(|variant| inert_edit(goal, variant)),
         );
     } else {
         let message = "no version writes an output, so any merge is conflict-free: assign to `out`, or `observe` a name";
@@ -35,34 +30,30 @@ pub(super) fn check(job: &Job<'_>) -> Vec<Warning> {
             input: None,
         });
     }
-    let written = job.lowered.names.slots().filter(|(slot, _)| assigned.contains(slot.index()));
+    let written = goal.program.names.slots().filter(|(slot, _)| program.is_assigned(*slot));
     let written = written.filter_map(|(_, start)| start.input_name());
-    warnings.extend(suspect_names(job, &written.collect()));
+    warnings.extend(suspect_names(goal, &written.collect()));
     warnings
 }
 
 /// The variant's code differs from base's, and the part that reaches an output does not.
-fn inert_edit(job: &Job<'_>, variant: Version) -> Option<Warning> {
-    let lowered = job.lowered;
-    let changed = |output| {
-        job.ledger.values(output).is_some_and(|values| values[0] != values[variant.index()])
-    };
-    let code = |version: Version| &lowered.versions[version.index()];
-    let visible = |version| without_private_assignments(code(version), &lowered.names);
-    if lowered.outputs.iter().any(changed)
+fn inert_edit(goal: &mut Goal<'_>, variant: Version) -> Option<Warning> {
+    let program = goal.program;
+    let code = |version: Version| &program.versions[version.index()];
+    let visible = |version| without_private_assignments(code(version), &program.names);
+    if goal.kernel.is_seen_to_differ(Version::Base, variant)
         || Stmt::same_block(&visible(Version::Base), &visible(variant))
     {
         return None;
     }
     let reaching = |version: Version| -> Option<Block> {
-        let wanted = lowered.outputs.iter().map(|output| output.slot.of(version));
-        let whole: Block = code(version).iter().map(|stmt| stmt.renamed(&|var| var)).collect();
-        Some(slice(&whole, &lowered.names, wanted, Keep::Assumes, job.deadline).ok()?.code)
+        let wanted = program.outputs.iter().map(|output| output.slot.of(version));
+        slice(code(version), &program.names, wanted, Keep::Assumes, goal.deadline()).ok()
     };
     if !Stmt::same_block(&reaching(Version::Base)?, &reaching(variant)?) {
         return None;
     }
-    let mut holes = job.edits.edits[0].iter().zip(&job.edits.edits[variant.index()]);
+    let mut holes = goal.edits.edits[0].iter().zip(&goal.edits.edits[variant.index()]);
     let edited =
         holes.find(|(base, own)| base != own).and_then(|(base, own)| own.first().or(base.first()));
     Some(Warning {
@@ -86,27 +77,26 @@ fn without_private_assignments(code: &[Stmt], names: &Names) -> Block {
         Stmt::Loop(repeat) => {
             Some(vec![repeat.with(repeat.cond.clone(), inner(&repeat.body)).into()])
         }
-        Stmt::Fragment(fragment) => Some(inner(&fragment.body)),
         other => Some(vec![other.clone()]),
     });
     kept.flatten().collect()
 }
 
-fn suspect_names(job: &Job<'_>, written: &BTreeSet<&Name>) -> Vec<Warning> {
+fn suspect_names(goal: &Goal<'_>, written: &BTreeSet<&Name>) -> Vec<Warning> {
     let mut uses: BTreeMap<&Name, Vec<(Version, Kind)>> = BTreeMap::new();
     for version in Version::ALL {
-        for (name, kind) in job.scenario.kinds(version) {
+        for (name, kind) in goal.program.scenario.kinds(version) {
             uses.entry(name).or_default().push((version, *kind));
         }
     }
     let warning = |version, name, message, label: &str| Warning {
         kind: WarningKind::SuspectName,
         message,
-        place: job.scenario.first_use(version, name).map(|span| (span, label.to_owned())),
+        place: goal.program.scenario.first_use(version, name).map(|span| (span, label.to_owned())),
         input: None,
     };
     // A name in a procedure that is never called is neither read nor written.
-    let names = &job.lowered.names;
+    let names = &goal.program.names;
     let variables: FxHashSet<&Name> =
         names.slots().filter_map(|(_, start)| start.input_name()).collect();
     let is_reached = |name: &Name, kind| match kind {

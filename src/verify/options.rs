@@ -45,6 +45,8 @@ pub struct Options {
     pub all_outputs: bool,
     /// Record a proof sketch, with only the invariants that the proof needs.
     pub explain: bool,
+    /// Trim the proof to the lemmas and invariants that it needs, in the time that is left.
+    pub readable_proof: bool,
     /// A directory to which every query is written as a stand-alone file.
     pub emit_smt: Option<PathBuf>,
     /// Whether [`Strategy::Auto`] runs the versions in search of a conflict. Turning this off
@@ -62,6 +64,7 @@ impl Default for Options {
             solver: SolverChoice::default(),
             all_outputs: false,
             explain: false,
+            readable_proof: false,
             emit_smt: None,
             search: true,
             progress: None,

@@ -4,9 +4,9 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::kernel::Proof;
 use crate::lang::interp::Input;
 use crate::lang::source::Span;
-use crate::prove::Proof;
 use crate::solver::SolverError;
 use crate::witness::Conflict;
 

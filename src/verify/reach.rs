@@ -2,73 +2,72 @@
 //!
 //! All of this works on slices that keep only what decides whether a version finishes.
 
-use super::finishing::{LONG_FUEL, observe, observe_solution};
-use super::job::Job;
-use crate::analysis::{Keep, slice};
-use crate::ir::{Block, Expr, Lowered, Machine, Stmt, Stop, each_statement};
+use super::endings::{observe, observe_solution};
+use crate::certificate::Keep;
+use crate::core::{Block, Expr, Stmt, each_statement};
+use crate::effort::finishing::{LONG_FUEL, MAX_BRANCHES, PROBE_FUEL, QUERIES, TRIPS};
+use crate::kernel::slice;
 use crate::lang::budget::OutOfTime;
 use crate::lang::interp::Input;
 use crate::lang::version::Version;
-use crate::refute::{Bounds, Inputs, unroll};
-use crate::smt::Halt;
+use crate::solver::Halt;
+use crate::tactics::{Bounds, Goal, Machine, Stop, unroll};
 
 const MERGE: usize = 3;
 const OTHERS: [Version; 3] = [Version::Base, Version::A, Version::B];
-/// The most branches that are looked at, and the most of those that the solver is asked to reach.
-const MAX_BRANCHES: (usize, usize) = (32, 6);
-/// The trips of each loop that are unrolled at first, and for a branch that only later trips take.
-const TRIPS: (usize, usize) = (3, 24);
-const FUEL: u64 = 20_000;
-const EFFORT: u64 = 200;
 
 /// A statement of the merge, and which of its blocks is meant. A missing `else` counts as one.
 type Branch<'a> = (&'a Stmt, usize);
 
 /// `finished` are the inputs on which all four versions have been seen to finish.
-pub(super) fn explore(job: &mut Job<'_>, inputs: &Inputs, finished: &[Input]) -> Result<(), Halt> {
-    let Some(mut sliced) = termination_slices(job)? else { return Ok(()) };
-    let merge = sliced.versions[MERGE].clone();
-    let branches = edited_branches(&merge, &sliced.versions[..MERGE]);
+pub(super) fn explore(goal: &mut Goal<'_>, finished: &[Input]) -> Result<(), Halt> {
+    let Some(mut sliced) = termination_slices(goal)? else { return Ok(()) };
+    let merge = sliced[MERGE].clone();
+    let branches = edited_branches(&merge, &sliced[..MERGE]);
     let mut unreached: Vec<Block> = branches.into_iter().map(|at| probed(&merge, at)).collect();
-    let reaches = |job: &Job<'_>, probe: &Block, input: &Input| {
-        let mut machine = Machine::new(&job.lowered.names, input, FUEL + job.length, job.deadline);
+    let reaches = |goal: &Goal<'_>, probe: &Block, input: &Input| {
+        let mut machine = Machine::new(
+            &goal.program.names,
+            input,
+            PROBE_FUEL + goal.program.size as u64,
+            goal.deadline(),
+        );
         machine.run(probe, &mut ()) == Err(Stop::AssumeFailed)
     };
-    unreached.retain(|probe| !finished.iter().any(|input| reaches(job, probe, input)));
+    unreached.retain(|probe| !finished.iter().any(|input| reaches(goal, probe, input)));
 
+    let inputs = goal.inputs();
     let long = inputs.lengths().into_iter().map(|length| inputs.long(length, 0));
     for input in inputs.pointed().chain(long) {
-        if job.merge_stopped.is_none()
-            && unreached.iter().any(|probe| reaches(job, probe, &input))
-            && observe(job, &input, LONG_FUEL / 10)?.all_finished
+        if goal.replays.merge_stopped.is_none()
+            && unreached.iter().any(|probe| reaches(goal, probe, &input))
+            && observe(goal, &input, LONG_FUEL)?.all_finished
         {
-            unreached.retain(|probe| !reaches(job, probe, &input));
+            unreached.retain(|probe| !reaches(goal, probe, &input));
         }
     }
     // Starting a solver costs more than the usual verification, and asking a running one does not.
-    if job.merge_stopped.is_some() || (unreached.is_empty() && job.session.queries == 0) {
+    if goal.replays.merge_stopped.is_some()
+        || (unreached.is_empty() && goal.kernel.prover.session.queries == 0)
+    {
         return Ok(());
     }
-    job.session.effort = Some(EFFORT);
-    solve_for_longer_run(job, &sliced)?;
+    goal.kernel.prover.session.limits.effort = Some(QUERIES.1);
+    solve_for_longer_run(goal, &sliced)?;
     for probe in unreached.into_iter().take(MAX_BRANCHES.1) {
-        if job.merge_stopped.is_none() {
-            sliced.versions[MERGE] = probe;
-            solve_for_probe(job, &sliced)?;
+        if goal.replays.merge_stopped.is_none() {
+            sliced[MERGE] = probe;
+            solve_for_probe(goal, &sliced)?;
         }
     }
     Ok(())
 }
 
 /// `None` if the merge has no loop, or finishes just when another version does.
-fn termination_slices(job: &Job<'_>) -> Result<Option<Lowered>, OutOfTime> {
-    let names = &job.lowered.names;
-    let sliced = |version: Version| {
-        // Renaming opens the summarised fragments, which can hold loops.
-        let code = job.lowered.versions[version.index()].iter();
-        let whole: Block = code.map(|stmt| stmt.renamed(&|var| var)).collect();
-        Ok(slice(&whole, names, [], Keep::Termination, job.deadline)?.code)
-    };
+fn termination_slices(goal: &Goal<'_>) -> Result<Option<[Block; 4]>, OutOfTime> {
+    let names = &goal.program.names;
+    let sliced =
+        |version| slice(goal.program.code(version), names, [], Keep::Termination, goal.deadline());
     let (merge, mut loops) = (sliced(Version::Merge)?, false);
     each_statement(&merge, &mut |stmt| loops |= matches!(stmt, Stmt::Loop(_)));
     let mut versions: [Block; 4] = Default::default();
@@ -79,7 +78,7 @@ fn termination_slices(job: &Job<'_>) -> Result<Option<Lowered>, OutOfTime> {
         }
     }
     versions[MERGE] = merge;
-    Ok(Some(Lowered { names: names.clone(), versions, outputs: Vec::new() }))
+    Ok(Some(versions))
 }
 
 /// The branches of each `if` and loop of the merge that some other version does not have.
@@ -129,20 +128,22 @@ fn probed(code: &[Stmt], branch: Branch<'_>) -> Block {
 }
 
 /// Asks for an input on which the others finish in a few trips, and the merge not in twice as many.
-fn solve_for_longer_run(job: &mut Job<'_>, sliced: &Lowered) -> Result<(), Halt> {
-    let terms = &mut job.terms;
-    let short = unroll(terms, sliced, &[], &Bounds::up_to(TRIPS.0), job.deadline)?;
-    let long = unroll(terms, sliced, &[], &Bounds::up_to(2 * TRIPS.0), job.deadline)?;
+fn solve_for_longer_run(goal: &mut Goal<'_>, sliced: &[Block; 4]) -> Result<(), Halt> {
+    let (names, deadline, terms) =
+        (&goal.program.names, goal.deadline(), &mut goal.kernel.prover.terms);
+    let short = unroll(terms, (names, sliced), &[], &Bounds::up_to(TRIPS.0), deadline)?;
+    let long = unroll(terms, (names, sliced), &[], &Bounds::up_to(2 * TRIPS.0), deadline)?;
     let both = [short.finishing(terms, &OTHERS), terms.not(long.within[MERGE])];
     let formula = terms.and(&both);
-    observe_solution(job, formula).map(drop)
+    observe_solution(goal, formula).map(drop)
 }
 
 /// Asks for an input that reaches the probe: a short run if there is one, else a run of any length.
-fn solve_for_probe(job: &mut Job<'_>, probed: &Lowered) -> Result<(), Halt> {
+fn solve_for_probe(goal: &mut Goal<'_>, probed: &[Block; 4]) -> Result<(), Halt> {
     for trips in [TRIPS.0, TRIPS.1] {
-        let terms = &mut job.terms;
-        let unrolled = unroll(terms, probed, &[], &Bounds::up_to(trips), job.deadline)?;
+        let (names, deadline, terms) =
+            (&goal.program.names, goal.deadline(), &mut goal.kernel.prover.terms);
+        let unrolled = unroll(terms, (names, probed), &[], &Bounds::up_to(trips), deadline)?;
         let others = if trips == TRIPS.0 {
             unrolled.finishing(terms, &OTHERS)
         } else {
@@ -151,7 +152,7 @@ fn solve_for_probe(job: &mut Job<'_>, probed: &Lowered) -> Result<(), Halt> {
         let missed = terms.and(&unrolled.assumed[MERGE]);
         let both = [others, terms.not(missed)];
         let formula = terms.and(&both);
-        if observe_solution(job, formula)? {
+        if observe_solution(goal, formula)? {
             break;
         }
     }

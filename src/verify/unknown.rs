@@ -1,74 +1,47 @@
 //! Says what stopped a proof, and what to try.
 
-use super::job::Job;
-use super::{Options, Outcome, Stats, Strategy, Unknown, Verdict};
-use crate::ir::Output;
+use super::options::{Options, Strategy};
+use super::outcome::{Outcome, Stats, Unknown, Verdict};
+use crate::core::Output;
 use crate::lang::scenario::Scenario;
 use crate::lang::source::Span;
-use crate::lang::version::Version;
-use crate::product::Combined;
+use crate::tactics::{Goal, Obstacle, Setback};
 
 const MAX_NAMED: usize = 4;
-
-/// How an attempt at a proof ended.
-#[derive(Clone, Debug)]
-pub(super) struct Obstacle {
-    /// The first loops that needed an invariant.
-    loops: Vec<(Version, Span)>,
-    ending: Ending,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Ending {
-    Interrupted,
-    ModelDidNotReplay,
-    /// The solver gave up on the query with this number.
-    Unanswered(usize),
-}
-
-impl Obstacle {
-    pub(super) fn of(product: &Combined) -> Obstacle {
-        let parts = product.loops().iter().flat_map(|fused| &fused.parts);
-        Obstacle {
-            loops: parts.map(|part| (part.version, part.span)).take(2 * MAX_NAMED).collect(),
-            ending: Ending::Interrupted,
-        }
-    }
-
-    pub(super) fn failed(self, unanswered: Option<usize>) -> Obstacle {
-        Obstacle {
-            ending: unanswered.map_or(Ending::ModelDidNotReplay, Ending::Unanswered),
-            ..self
-        }
-    }
-}
-
 const TIME_LIMIT: &str = "the time limit was reached";
 const MORE_TIME: &str = "allow more time with `--timeout`";
 
-pub(super) fn explain<'a>(job: &Job<'_>, unproved: impl Iterator<Item = &'a Output>) -> Unknown {
-    let unproved: Vec<&Output> = unproved.collect();
+pub(super) fn explain(
+    goal: &Goal<'_>,
+    options: &Options,
+    unproved: &[&Output],
+    out_of_time: bool,
+) -> Unknown {
     let mut named: Vec<String> = unproved
         .iter()
         .take(MAX_NAMED)
-        .map(|output| format!("`{}`", job.lowered.names.spell(output.slot, "")))
+        .map(|output| format!("`{}`", goal.program.names.spell(output.slot, "")))
         .collect();
     if unproved.len() > MAX_NAMED {
         named.push(format!("{} more", unproved.len() - MAX_NAMED));
     }
-    let obstacle = unproved.iter().find_map(|output| job.obstacles.get(&output.slot));
+    let obstacle: Option<&Obstacle> =
+        unproved.iter().find_map(|output| goal.obstacles.get(&output.slot));
     let loops = obstacle.map_or(&[][..], |obstacle| &obstacle.loops);
     let place = loops.first().map(|&(version, span)| {
-        format!("the loop at line {} of {version}", job.scenario.sources().line_column(span).0)
+        format!(
+            "the loop at line {} of {version}",
+            goal.program.scenario.sources().line_column(span).0
+        )
     });
-    let cause = match (obstacle.map(|obstacle| obstacle.ending), place) {
-        (Some(Ending::Unanswered(query)), _) => {
+    let cause = match (obstacle.map(|obstacle| obstacle.setback), place) {
+        (Some(Setback::Unanswered(query)), _) => {
             Some(format!("the solver gave no answer to query {query}"))
         }
-        (Some(Ending::ModelDidNotReplay), Some(place)) => {
+        (Some(Setback::Spurious), Some(place)) => {
             Some(format!("no invariant that was found for {place} is strong enough"))
         }
-        (Some(Ending::ModelDidNotReplay), None) => {
+        (Some(Setback::Spurious), None) => {
             Some("the solver's counterexample shows no conflict when it is run".to_owned())
         }
         (_, place) => {
@@ -76,9 +49,9 @@ pub(super) fn explain<'a>(job: &Job<'_>, unproved: impl Iterator<Item = &'a Outp
         }
     };
     let causes: Vec<String> =
-        job.out_of_time.then(|| TIME_LIMIT.to_owned()).into_iter().chain(cause).collect();
+        out_of_time.then(|| TIME_LIMIT.to_owned()).into_iter().chain(cause).collect();
     let mut advice = Vec::new();
-    if job.options.strategy != Strategy::Auto {
+    if options.strategy != Strategy::Auto {
         advice.push(
             "use `--strategy auto`, which refines the proof and searches for conflicts".to_owned(),
         );
@@ -86,10 +59,10 @@ pub(super) fn explain<'a>(job: &Job<'_>, unproved: impl Iterator<Item = &'a Outp
     if !loops.is_empty() {
         advice.push("state what the loop maintains with `--invariant`, as in `--invariant 'i@merge == i@base + 1'`".to_owned());
     }
-    if let Some(Ending::Unanswered(_)) = obstacle.map(|obstacle| obstacle.ending) {
+    if let Some(Setback::Unanswered(_)) = obstacle.map(|obstacle| obstacle.setback) {
         advice.push("save the queries with `--emit-smt DIR`, or try another `--solver`".to_owned());
     }
-    if job.out_of_time {
+    if out_of_time {
         advice.push(MORE_TIME.to_owned());
     }
     let mut places: Vec<(Span, String)> = Vec::new();

@@ -3,13 +3,14 @@
 use fastrand::Rng;
 use proptest::prelude::*;
 
-use super::{FUEL, Observation, Subject, config};
-use crate::analysis::{Keep, slice};
-use crate::ir::{Lowered, Machine, Names, Output, Start, Stmt, Stop, Var, each_statement};
+use super::{FUEL, Observation, Subject, config, kernel};
+use crate::certificate::{Claim, Keep, Relation, Rule, Variable};
+use crate::core::{Names, Output, Program, Sort, Start, Stmt, Var, each_statement, size};
+use crate::kernel::{Product, slice};
 use crate::lang::budget::Deadline;
 use crate::lang::interp::End;
 use crate::lang::version::Version;
-use crate::product::{Combined, Fusing, Plan, Reshape};
+use crate::tactics::{Adjustment, Fusing, Machine, Plan, Stop};
 
 const NEVER: Deadline = Deadline::NEVER;
 
@@ -41,7 +42,7 @@ impl Subject {
     }
 
     fn assert_lowering_computes(&self) {
-        let Lowered { names, versions, outputs } = &self.lowered;
+        let Program { names, versions, outputs, .. } = &self.program;
         for seen in self.observations(10) {
             for version in Version::ALL {
                 let code = &versions[version.index()];
@@ -56,24 +57,34 @@ impl Subject {
     }
 
     fn assert_product(&self, plan: &Plan) {
-        let product = Combined::build(&self.lowered, plan, NEVER).unwrap();
+        let mut kernel = kernel(&self.program);
+        let (steps, pairings) = plan.derive(&mut kernel).unwrap();
+        let goal = kernel.subgoal(std::slice::from_ref(&plan.claim), &steps).unwrap();
+        let product = Product::build(&goal, &pairings, NEVER).unwrap();
+        let mut outputs = self.program.outputs.clone();
+        outputs.retain(|output| goal.claims[0].slots.contains(&output.slot));
         for seen in self.finished(8) {
             self.assert_computes(
                 &seen,
                 product.names(),
                 product.code(),
-                &plan.versions,
-                &plan.outputs,
+                product.versions(),
+                &outputs,
             );
         }
     }
 
-    fn reshapes(&self, mut choose: impl FnMut() -> Option<Reshape>) -> Plan {
-        let mut plan = Plan::lockstep(&self.lowered);
-        for code in &self.lowered.versions {
+    /// The product of all four versions for all outputs, with each loop adjusted as chosen.
+    fn reshapes(&self, mut choose: impl FnMut() -> Option<Adjustment>) -> Plan {
+        let outputs =
+            self.program.outputs.iter().map(|own| Variable::of(&self.program.names, own.slot));
+        let claim = Claim::new(Relation::ConflictFree, outputs.collect());
+        let mut plan =
+            Plan { claim, first: None, fusing: Fusing::All, adjustments: Default::default() };
+        for code in &self.program.versions {
             each_statement(code, &mut |stmt| {
                 if let Stmt::Loop(repeat) = stmt {
-                    plan.reshapes.extend(choose().map(|reshape| (repeat.id, reshape)));
+                    plan.adjustments.extend(repeat.name().zip(choose()));
                 }
             });
         }
@@ -81,21 +92,15 @@ impl Subject {
     }
 }
 
-fn size(code: &[Stmt]) -> usize {
-    let mut size = 0;
-    each_statement(code, &mut |_| size += 1);
-    size
-}
-
-fn any_reshape(random: &mut Rng) -> Option<Reshape> {
+fn any_reshape(random: &mut Rng) -> Option<Adjustment> {
     match random.u8(..11) {
-        0 => Some(Reshape::Peel(random.usize(1..=3))),
-        1 => Some(Reshape::Follow { stride: random.usize(1..=3), tail: random.usize(..=2) }),
-        2 => Some(Reshape::Span(random.usize(1..=2))),
-        3 => Some(Reshape::Sink(random.usize(1..=2))),
-        4 | 5 => Some(Reshape::JoinNext),
-        8 => Some(Reshape::StandAside),
-        6 | 7 => Some(Reshape::Await {
+        0 => Some(Adjustment::Peel(random.usize(1..=3))),
+        1 => Some(Adjustment::Follow { stride: random.usize(1..=3), tail: random.usize(..=2) }),
+        2 => Some(Adjustment::Span(random.usize(1..=2))),
+        3 => Some(Adjustment::Sink(random.usize(1..=2))),
+        4 | 5 => Some(Adjustment::JoinNext),
+        8 => Some(Adjustment::StandAside),
+        6 | 7 => Some(Adjustment::Await {
             low: Var::from_index(random.usize(..4)),
             high: Var::from_index(random.usize(4..8)),
         }),
@@ -165,7 +170,7 @@ proptest! {
     #[test]
     fn all_that_a_run_writes_to_an_observed_name_is_an_output(seed in any::<u64>().no_shrink()) {
         let subject = Subject::new(seed);
-        let starts: Vec<&Start> = subject.lowered.outputs.iter().map(|output| subject.lowered.names.start(output.slot)).collect();
+        let starts: Vec<&Start> = subject.program.outputs.iter().map(|output| subject.program.names.start(output.slot)).collect();
         for seen in subject.finished(4) {
             for ((name, _), run) in subject.scenario.outputs().iter().flat_map(|name| seen.runs.iter().map(move |run| (name, run))) {
                 for index in run.state.written_indices(name) {
@@ -180,13 +185,13 @@ proptest! {
     #[test]
     fn a_slice_computes_its_output(seed in any::<u64>().no_shrink()) {
         let subject = Subject::new(seed);
-        let lowered = &subject.lowered;
+        let program = &subject.program;
         let seen: Vec<Observation> = subject.finished(8).collect();
-        for output in &lowered.outputs {
+        for output in &program.outputs {
             let wanted = [output.slot.of(Version::Merge)];
-            let sliced = slice(&lowered.versions[3], &lowered.names, wanted, Keep::Assumes, NEVER).unwrap().code;
+            let sliced = slice(&program.versions[3], &program.names, wanted, Keep::Assumes, NEVER).unwrap();
             for seen in &seen {
-                subject.assert_computes(seen, &lowered.names, &sliced, &[Version::Merge], std::slice::from_ref(output));
+                subject.assert_computes(seen, &program.names, &sliced, &[Version::Merge], std::slice::from_ref(output));
             }
         }
     }
@@ -194,11 +199,11 @@ proptest! {
     #[test]
     fn the_papers_product_is_four_separate_runs_and_no_larger(seed in any::<u64>().no_shrink()) {
         let subject = Subject::new(seed);
-        let whole = &subject.lowered;
-        let product = Combined::build(whole, &Plan::lockstep(whole), NEVER).unwrap();
+        let whole = &subject.program;
+        let product = Product::without_summaries(&subject.scenario);
         prop_assert!(size(product.code()) <= 4 * whole.versions.iter().map(|code| size(code)).sum::<usize>());
         let subject = subject.summarised();
-        subject.assert_product(&Plan::lockstep(&subject.lowered));
+        subject.assert_product(&subject.reshapes(|| None));
     }
 
     #[test]
@@ -206,17 +211,26 @@ proptest! {
         let (subject, mut random) = (Subject::new(seed), Rng::with_seed(seed));
         let mut plan = subject.reshapes(|| any_reshape(&mut random));
         plan.fusing = [Fusing::Nothing, Fusing::Edited, Fusing::All, Fusing::All][random.usize(..4)];
-        plan.slice = [None, Some(Keep::Assumes), Some(Keep::Termination)][random.usize(..3)];
-        plan.outputs.retain(|_| random.u8(..3) > 0);
+        plan.claim.outputs.retain(|_| random.u8(..3) > 0);
         if random.bool() {
-            plan.versions = vec![Version::ALL[random.usize(..3)], Version::Merge];
+            plan.claim.relation = Relation::Equal(Version::ALL[random.usize(..3)], Version::Merge);
         }
+        plan.first = [None, Some(Keep::Assumes), Some(Keep::Termination)][random.usize(..3)].map(Rule::Slice);
+        // A step can only name a loop that the slice has kept.
+        let (claims, steps) = ([plan.claim.clone()], Vec::from_iter(plan.first.clone()));
+        let (sliced, mut kept) = (kernel(&subject.program).subgoal(&claims, &steps).unwrap(), Vec::new());
+        sliced.code.iter().for_each(|code| each_statement(code, &mut |stmt| if let Stmt::Loop(repeat) = stmt { kept.extend(repeat.name()) }));
+        let is_scalar = |var: &Var| subject.program.names.sort(var.slot()) != Sort::Array;
+        plan.adjustments.retain(|name, how| match how {
+            Adjustment::Await { low, high } if !(is_scalar(low) && is_scalar(high)) => false,
+            _ => kept.contains(name),
+        });
         subject.assert_product(&plan);
     }
 
     #[test]
     fn loops_are_joined_only_when_that_changes_nothing(seed in any::<u64>().no_shrink()) {
         let subject = Subject::of(&two_loops(seed));
-        subject.assert_product(&subject.reshapes(|| Some(Reshape::JoinNext)));
+        subject.assert_product(&subject.reshapes(|| Some(Adjustment::JoinNext)));
     }
 }

@@ -1,6 +1,7 @@
 //! Each trusted stage of the prover, against the interpreter.
 
 mod code;
+mod invariants;
 mod reverse;
 mod snapshots;
 mod summaries;
@@ -12,15 +13,15 @@ use std::sync::Arc;
 use proptest::test_runner::{Config, RngSeed};
 
 use super::generate;
-use crate::ir::{self, Lowered, Output, Start};
+use crate::certificate::{Claim, Relation};
+use crate::core::{Output, Program, Start};
+use crate::kernel::{Kernel, Ledger, Settings};
 use crate::lang::budget::Deadline;
 use crate::lang::int::Int;
 use crate::lang::interp::{self, End, Input, Run};
 use crate::lang::scenario::Scenario;
 use crate::lang::version::Version;
-use crate::product::{edits_of, lower_with_summaries};
-use crate::prove::Ledger;
-use crate::smt::Session;
+use crate::tactics::{Budget, Goal, Tactic, shared_code};
 use crate::witness::ConflictKind;
 
 const FUEL: u64 = 3_000;
@@ -32,16 +33,15 @@ fn config(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
-fn session() -> Session {
-    let mut session = Session::new(crate::solver::for_tests(), None, Deadline::NEVER);
-    session.effort = Some(200);
-    session
+fn kernel(program: &Program) -> Kernel<'_> {
+    let settings = Settings { solver: crate::solver::for_tests(), ..Settings::default() };
+    Kernel::until(program, &settings, Deadline::NEVER)
 }
 
 /// A generated merge, with every scalar and array observed.
 struct Subject {
     scenario: Scenario,
-    lowered: Lowered,
+    program: Program,
 }
 
 /// The four runs on an input on which none runs out of fuel.
@@ -61,15 +61,37 @@ impl Subject {
             // A name that this scenario does not use cannot be observed.
             _ = scenario.observe(name);
         }
-        let lowered = ir::lower(&scenario, None, Deadline::NEVER).unwrap();
-        Subject { scenario, lowered }
+        let program = Program::of(&scenario);
+        Subject { scenario, program }
     }
 
     /// The same merge, with the code that all versions share as fragments.
-    fn summarised(self) -> Subject {
-        let edits = edits_of(&self.scenario, Deadline::NEVER).unwrap();
-        let lowered = lower_with_summaries(&self.scenario, &edits, Deadline::NEVER).unwrap();
-        Subject { lowered, ..self }
+    fn summarised(mut self) -> Subject {
+        let steps = Vec::from_iter(shared_code(
+            &self.scenario,
+            &self.scenario.edits(Deadline::NEVER).unwrap(),
+        ));
+        let claims = [Claim::new(Relation::ConflictFree, Vec::new())];
+        let code = kernel(&self.program)
+            .subgoal(&claims, &steps)
+            .unwrap()
+            .code
+            .each_ref()
+            .map(|code| code.to_vec());
+        self.program.versions = code;
+        self
+    }
+
+    /// What the kernel accepts of these tactics' lemmas.
+    fn ledger(&self, tactics: &[&dyn Tactic]) -> Ledger {
+        let (edits, budget) = (
+            self.scenario.edits(Deadline::NEVER).unwrap(),
+            Budget { effort: 200, thorough: false },
+        );
+        let mut goal = Goal::new(kernel(&self.program), &edits, false, &|_| {});
+        goal.kernel.prover.session.limits = budget.limits();
+        tactics.iter().for_each(|tactic| _ = tactic.run(&mut goal, budget).unwrap());
+        goal.kernel.ledger().clone()
     }
 
     fn observations(&self, count: u64) -> impl Iterator<Item = Observation> {
@@ -98,13 +120,16 @@ impl Subject {
     /// Checks on sample runs each equality that the ledger has, and each output that it has proved.
     fn assert_agreements_hold(&self, ledger: &Ledger) {
         for seen in self.finished(40) {
-            for output in &self.lowered.outputs {
+            for output in &self.program.outputs {
                 for (_, values) in self.cells(&seen, output) {
-                    assert!(!ledger.is_proved(output) || ConflictKind::of(&values).is_none());
+                    assert!(!ledger.is_proved(output.slot) || ConflictKind::of(&values).is_none());
                     for left in Version::ALL {
                         for right in Version::ALL {
                             let equal = values[left.index()] == values[right.index()];
-                            assert!(equal || !ledger.agree(output, (left, right)), "{output:?}");
+                            assert!(
+                                equal || !ledger.agree(output.slot, (left, right)),
+                                "{output:?}"
+                            );
                         }
                     }
                 }
@@ -118,7 +143,7 @@ impl Subject {
         let cell = |index: &Int| {
             (index.clone(), runs.each_ref().map(|run| run.state.cell(&output.name, index, input)))
         };
-        match self.lowered.names.start(output.slot) {
+        match self.program.names.start(output.slot) {
             Start::Cell(_, index) => vec![cell(index)],
             Start::Array(name) => {
                 let written = runs.iter().flat_map(|run| run.state.written_indices(name));

@@ -3,9 +3,9 @@
 use fastrand::Rng;
 use proptest::prelude::*;
 
-use super::{Subject, config, session};
-use crate::logic::Terms;
-use crate::prove::Ledger;
+use super::{Subject, config};
+use crate::kernel::Ledger;
+use crate::tactics::{Reversal, Rewriting};
 
 /// The first seven visit 0 to `n - 1`, and the others nearly do. `#` is the index.
 const HEADERS: [(&str, &str); 13] = [
@@ -60,9 +60,7 @@ fn subject([o, a, b, m]: [String; 4]) -> Subject {
 }
 
 fn reversed(subject: &Subject) -> Ledger {
-    let mut ledger = Ledger::blank(&subject.lowered);
-    ledger.reverse(&mut Terms::new(), &subject.lowered, &mut session()).unwrap();
-    ledger
+    subject.ledger(&[&Rewriting, &Reversal])
 }
 
 #[test]
@@ -74,9 +72,9 @@ fn a_loop_is_turned_round_only_if_its_trips_commute() {
             let ledger = reversed(&subject);
             subject.assert_agreements_hold(&ledger);
             if at < 7 && COMMUTING.contains(&body) {
-                let mut results = subject.lowered.outputs.iter();
+                let mut results = subject.program.outputs.iter();
                 let open = results.find(|output| {
-                    ["x", "t"].contains(&output.name.as_str()) && !ledger.is_proved(output)
+                    ["x", "t"].contains(&output.name.as_str()) && !ledger.is_proved(output.slot)
                 });
                 assert_eq!(open, None, "{}", counted(header, body));
             }
@@ -92,8 +90,8 @@ fn two_variables_that_a_loop_modifies_do_not_cancel() {
     for new in bodies.into_iter().chain([bound]) {
         let subject = subject([sum.clone(), sum.clone(), sum.clone(), new.clone()]);
         let ledger = reversed(&subject);
-        let x = subject.lowered.outputs.iter().find(|output| output.name == "x").unwrap();
-        assert!(!ledger.is_proved(x), "{new}");
+        let x = subject.program.outputs.iter().find(|output| output.name == "x").unwrap();
+        assert!(!ledger.is_proved(x.slot), "{new}");
     }
 }
 

@@ -3,29 +3,38 @@
 use fastrand::Rng;
 use proptest::prelude::*;
 
-use super::{FUEL, Observation, Subject, config, generate};
-use crate::analysis::Summariser;
-use crate::ir::{Fragment, Machine, Start, Stmt};
+use super::{FUEL, Observation, Subject, config, generate, kernel};
+use crate::certificate::{Claim, Relation, Rule};
+use crate::core::{Fragment, Start, Stmt};
+use crate::kernel::numbered_statements;
 use crate::lang::budget::Deadline;
 use crate::lang::int::Int;
 use crate::lang::version::Version;
+use crate::tactics::Machine;
 
 const NEVER: Deadline = Deadline::NEVER;
 
 impl Subject {
     fn assert_dependence_is_complete(&self) {
-        let code = self.lowered.versions[Version::Merge.index()].clone();
+        let body = &self.scenario.program(Version::Merge).body;
+        let Some(last) = body.len().checked_sub(1) else { return };
+        let whole = Rule::Summarise(vec![(
+            Version::Merge,
+            1..=numbered_statements(&body[..last]).len() + 1,
+        )]);
+        let claims = [Claim::new(Relation::ConflictFree, Vec::new())];
+        let goal = kernel(&self.program).subgoal(&claims, &[whole]).unwrap();
         let seen: Vec<Observation> = self.finished(5).collect();
-        for stmt in Summariser::new(NEVER).summarise(code).unwrap() {
+        for stmt in goal.code[Version::Merge.index()].iter() {
             if let Stmt::Fragment(fragment) = stmt {
-                seen.iter().for_each(|seen| self.assert_nothing_else_matters(&fragment, seen));
+                seen.iter().for_each(|seen| self.assert_nothing_else_matters(fragment, seen));
             }
         }
     }
 
     /// Changes all the input that a result is said not to read, and expects the same result.
     fn assert_nothing_else_matters(&self, fragment: &Fragment, seen: &Observation) {
-        let names = &self.lowered.names;
+        let names = &self.program.names;
         let mut original = Machine::new(names, &seen.input, FUEL, NEVER);
         if original.run(&fragment.body, &mut ()).is_err() {
             return;
@@ -43,7 +52,7 @@ impl Subject {
                         other.set_cell(name.clone(), index.clone(), Int::small(9));
                     }
                     Start::Array(name) => other.set_array_default(name.clone(), Int::small(9)),
-                    Start::Zero { .. } => {}
+                    Start::Zero(_) => {}
                 }
             }
             let mut changed = Machine::new(names, &other, FUEL, NEVER);

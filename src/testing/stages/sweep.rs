@@ -2,14 +2,12 @@
 
 use proptest::prelude::*;
 
-use super::{Subject, config, session};
-use crate::logic::Terms;
-use crate::prove::Ledger;
+use super::{Subject, config};
+use crate::kernel::Ledger;
+use crate::tactics::{Rewriting, Sweep};
 
 fn swept(subject: &Subject) -> Ledger {
-    let mut ledger = Ledger::blank(&subject.lowered);
-    ledger.sweep(&mut Terms::new(), &subject.lowered, &mut session()).unwrap();
-    ledger
+    subject.ledger(&[&Rewriting, &Sweep])
 }
 
 #[test]
@@ -25,7 +23,7 @@ fn respelled_steps_become_one_term_and_rare_slips_do_not() {
             "base {{ {base} }} a {{ {base} }} b {{ {base} }} merge {{ {merge} }}"
         ));
         let ledger = swept(&subject);
-        subject.lowered.outputs.iter().all(|output| ledger.is_proved(output))
+        subject.program.outputs.iter().all(|output| ledger.is_proved(output.slot))
     };
     assert!(agrees("if (y >= 0) { x += y; }"));
     assert!(!agrees("if (y >= 0 && y != 70311) { x += y; }"));

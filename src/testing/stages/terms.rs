@@ -4,16 +4,13 @@ use fastrand::Rng;
 use proptest::prelude::*;
 
 use super::{Observation, Subject, config, generate};
-use crate::ir::{Names, Sort, Value};
+use crate::core::{Func, Names, Op, Sort, Symbol, Term, Terms};
 use crate::lang::budget::Deadline;
 use crate::lang::int::Int;
 use crate::lang::interp::Input;
 use crate::lang::version::Version;
-use crate::logic::{Evaluator, Func, Interpretation, Op, Symbol, Term, Terms};
-use crate::prove::Ledger;
-use crate::refute::{Bounds, unroll};
-use crate::smt::{Answer, Arithmetic, Session};
-use crate::witness::ConflictKind;
+use crate::solver::{Answer, Arithmetic, Evaluator, Interpretation, Session};
+use crate::tactics::{Bounds, CaseSplit, Rewriting, Value, unroll};
 
 const NEVER: Deadline = Deadline::NEVER;
 
@@ -54,7 +51,7 @@ impl Interpretation for OnInput<'_> {
 
 impl Subject {
     fn meaning<'a>(&'a self, terms: &'a Terms, input: &'a Input, observed: Int) -> OnInput<'a> {
-        OnInput { terms, names: &self.lowered.names, input, observed, asked: Vec::new() }
+        OnInput { terms, names: &self.program.names, input, observed, asked: Vec::new() }
     }
 
     /// The values of `roots` on an input, and the condition that fixes all that they read of it.
@@ -82,7 +79,7 @@ impl Subject {
     }
 
     fn assert_terms_compute(&self, seen: &Observation, terms: &Terms, outputs: &[Evaluator]) {
-        for (output, evaluator) in self.lowered.outputs.iter().zip(outputs) {
+        for (output, evaluator) in self.program.outputs.iter().zip(outputs) {
             for (index, expected) in self.cells(seen, output) {
                 let meaning = &mut self.meaning(terms, &seen.input, index.clone());
                 if let Some(found) = evaluator.run(terms, meaning) {
@@ -94,8 +91,14 @@ impl Subject {
 
     fn assert_unrolling_computes(&self) {
         let terms = &mut Terms::new();
-        let unrolled =
-            unroll(terms, &self.lowered, &self.lowered.outputs, &Bounds::up_to(3), NEVER).unwrap();
+        let unrolled = unroll(
+            terms,
+            (&self.program.names, &self.program.versions),
+            &self.program.outputs,
+            &Bounds::up_to(3),
+            NEVER,
+        )
+        .unwrap();
         let (within, finishing) =
             (terms.and(&unrolled.within), unrolled.finishing(terms, &Version::ALL));
         let flags = Evaluator::new(terms, &[within, finishing]);
@@ -116,43 +119,22 @@ impl Subject {
     }
 
     pub(super) fn assert_rewriting_is_right(&self) {
-        let (terms, mut ledger) = (&mut Terms::new(), Ledger::blank(&self.lowered));
-        ledger.rewrite(terms, &self.lowered, NEVER).unwrap();
-        ledger.split_cases(terms, &self.lowered.outputs, NEVER).unwrap();
-        for (seen, output) in self
-            .finished(30)
-            .collect::<Vec<_>>()
-            .iter()
-            .flat_map(|seen| self.lowered.outputs.iter().map(move |output| (seen, output)))
-        {
-            for (index, values) in self.cells(seen, output) {
-                assert!(
-                    !ledger.is_proved(output) || ConflictKind::of(&values).is_none(),
-                    "{}[{index}]",
-                    output.name
-                );
-                for (left, right) in Version::ALL
-                    .into_iter()
-                    .flat_map(|left| Version::ALL.map(|right| (left, right)))
-                {
-                    assert!(
-                        !ledger.agree(output, (left, right))
-                            || values[left.index()] == values[right.index()],
-                        "{}[{index}]",
-                        output.name
-                    );
-                }
-            }
-        }
+        self.assert_agreements_hold(&self.ledger(&[&Rewriting, &CaseSplit]));
     }
 
     /// With the input fixed, the solver finds the interpreter's values possible, and no others.
     fn assert_encoding_computes(&self) {
-        let (terms, names) = (&mut Terms::new(), &self.lowered.names);
-        let unrolled =
-            unroll(terms, &self.lowered, &self.lowered.outputs, &Bounds::up_to(2), NEVER).unwrap();
+        let (terms, names) = (&mut Terms::new(), &self.program.names);
+        let unrolled = unroll(
+            terms,
+            (&self.program.names, &self.program.versions),
+            &self.program.outputs,
+            &Bounds::up_to(2),
+            NEVER,
+        )
+        .unwrap();
         let mut session = Session::new(crate::solver::for_tests(), None, NEVER);
-        session.effort = Some(2_000);
+        session.limits.effort = Some(2_000);
         let roots: Vec<Term> =
             unrolled.values.iter().map(|values| values[3]).chain([unrolled.within[3]]).collect();
         for seen in self.finished(3) {
@@ -161,7 +143,7 @@ impl Subject {
             };
             let mut same = Vec::new();
             for (output, &root) in
-                self.lowered.outputs.iter().zip(&roots).filter(|_| values.last() == Some(&Int::ONE))
+                self.program.outputs.iter().zip(&roots).filter(|_| values.last() == Some(&Int::ONE))
             {
                 let cells = self.cells(&seen, output);
                 let (_, expected) =

@@ -1,0 +1,291 @@
+//! Reads a proof file. Only its formulas nest, so nothing here recurses.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::formula::Formula;
+use super::tokens::{Cursor, FORMAT, Read, Token};
+use super::tree::{
+    Certificate, Choice, Claim, Definition, Keep, Leaf, Lemma, Origin, Pairing, Part, Position,
+    Relation, Reshape, Rule, Value, Variable, Wait,
+};
+use crate::core::LoopName;
+use crate::lang::budget::{MAX_LITERAL_DIGITS, with_deep_stack};
+use crate::lang::diagnostic::{Diagnostic, InputError};
+use crate::lang::int::Int;
+use crate::lang::source::{self, Sources, Span, Unreadable};
+use crate::lang::syntax::parse::parse_invariant_in;
+use crate::lang::syntax::single_source;
+use crate::lang::version::Version;
+
+impl Certificate {
+    /// Parses the text or bytes of a proof file. Diagnostics call it `name`.
+    pub fn parse(name: &str, text: impl AsRef<[u8]>) -> Result<Certificate, InputError> {
+        read(name, source::decode(text.as_ref()))
+    }
+
+    /// Reads and parses a proof file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Certificate, InputError> {
+        read(&path.as_ref().to_string_lossy(), source::read(path.as_ref()))
+    }
+}
+
+fn read(name: &str, text: Result<String, Unreadable>) -> Result<Certificate, InputError> {
+    let (sources, file) = single_source(name, text)?;
+    let at = Cursor::new(file, sources.text(file));
+    let mut reader = Reader { sources: &sources, at, lemma: 0, spans: FxHashMap::default() };
+    match with_deep_stack(|| reader.file()) {
+        Ok(lemmas) => {
+            let origin = Origin { spans: reader.spans, sources: sources.clone() };
+            Ok(Certificate { lemmas, origin: Some(Arc::new(origin)) })
+        }
+        Err(errors) => Err(InputError::new(errors, sources.clone())),
+    }
+}
+
+struct Reader<'a> {
+    sources: &'a Sources,
+    at: Cursor<'a>,
+    lemma: usize,
+    spans: FxHashMap<Position, Span>,
+}
+
+impl Reader<'_> {
+    fn file(&mut self) -> Read<Vec<Lemma>> {
+        if !(self.at.accept("mergeproof") && self.at.accept("proof")) {
+            let error = Diagnostic::new("this is not a proof file")
+                .label(self.at.span(), format!("expected `mergeproof proof {FORMAT}`"));
+            return Err(vec![error.note("`mergeproof verify SCENARIO --proof FILE` writes one")]);
+        }
+        let format = self.number()?;
+        if format != FORMAT {
+            let error =
+                Diagnostic::new(format!("this mergeproof cannot read proof format {format}"));
+            return Err(vec![error.label(self.at.previous, format!("it reads format {FORMAT}"))]);
+        }
+        let mut lemmas = Vec::new();
+        while self.at.token.is_some() {
+            self.lemma = lemmas.len();
+            lemmas.push(self.lemma()?);
+        }
+        Ok(lemmas)
+    }
+
+    /// Reads a node, and notes where it stands.
+    fn node<T>(&mut self, part: Part, read: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
+        let start = self.at.span();
+        let node = read(self)?;
+        self.spans.insert(Position { lemma: self.lemma, part }, start.to(self.at.previous));
+        Ok(node)
+    }
+
+    fn separated<T>(
+        &mut self,
+        separator: &str,
+        mut read: impl FnMut(&mut Self, usize) -> Read<T>,
+    ) -> Read<Vec<T>> {
+        let mut items = vec![read(self, 0)?];
+        while self.at.accept(separator) {
+            items.push(read(self, items.len())?);
+        }
+        Ok(items)
+    }
+
+    /// Items between braces, or none and a `;`.
+    fn braced<T>(&mut self, mut read: impl FnMut(&mut Self, usize) -> Read<T>) -> Read<Vec<T>> {
+        let mut items = Vec::new();
+        if !self.at.accept(";") {
+            self.at.expect("{")?;
+            while !self.at.accept("}") {
+                items.push(read(self, items.len())?);
+            }
+        }
+        Ok(items)
+    }
+
+    fn lemma(&mut self) -> Read<Lemma> {
+        self.at.expect("prove")?;
+        let claims = self.separated("and", |this, at| this.node(Part::Claim(at), Self::claim))?;
+        self.at.expect("{")?;
+        let mut steps = Vec::new();
+        while !["identical", "execute", "product"].contains(&self.at.text()) {
+            steps.push(self.node(Part::Step(steps.len()), Self::rule)?);
+            self.at.expect(";")?;
+        }
+        let leaf = match self.node(Part::Leaf, |this| Ok(this.at.advance()))? {
+            "identical" => self.at.expect(";").map(|()| Leaf::Identical)?,
+            "execute" => Leaf::Execute(self.braced(|this, at| {
+                let choice = this.node(Part::Choice(at), Self::choice)?;
+                this.at.expect(";").map(|()| choice)
+            })?),
+            _ => Leaf::Product(self.braced(Self::pairing)?),
+        };
+        self.at.expect("}")?;
+        Ok(Lemma { claims, steps, leaf })
+    }
+
+    fn claim(&mut self) -> Read<Claim> {
+        let relation = if self.at.accept("conflict-free") {
+            Relation::ConflictFree
+        } else {
+            let left =
+                self.version().or_else(|_| self.at.wanted("`conflict-free` or a version"))?;
+            self.at.expect("==")?;
+            Relation::Equal(left, self.version()?)
+        };
+        self.at.expect("for")?;
+        Ok(Claim { relation, outputs: self.separated(",", |this, _| this.variable())? })
+    }
+
+    fn rule(&mut self) -> Read<Rule> {
+        if self.at.accept("summarise") {
+            return Ok(Rule::Summarise(self.separated(",", |this, _| {
+                let (version, first) = (this.version()?, this.number()?);
+                Ok((version, first..=if this.at.accept("to") { this.number()? } else { first }))
+            })?));
+        } else if self.at.accept("slice") {
+            return Ok(Rule::Slice(match self.at.accept("keeping") {
+                true => self.at.expect("loops").map(|()| Keep::Termination)?,
+                false => Keep::Assumes,
+            }));
+        } else if self.at.accept("join") {
+            return Ok(Rule::Reshape(self.loop_name()?, Reshape::Join));
+        }
+        let reshape = match self.at.text() {
+            "peel" => Reshape::Peel,
+            "follow" => Reshape::Follow,
+            "sink" => Reshape::Sink,
+            _ => return self.at.wanted("a rule, such as `slice`, `peel`, `execute` or `product`"),
+        };
+        self.at.advance();
+        let name = self.loop_name()?;
+        self.at.expect("by")?;
+        Ok(Rule::Reshape(name, reshape(self.number()?)))
+    }
+
+    fn choice(&mut self) -> Read<Choice> {
+        if self.at.accept("equate") {
+            let later = self.value()?;
+            self.at.expect("==")?;
+            return Ok(Choice::Equate(later, self.value()?));
+        }
+        let choice = match self.at.text() {
+            "fold" => Choice::Fold,
+            "reverse" => Choice::Reverse,
+            _ => return self.at.wanted("`equate`, `fold`, `reverse` or `}`"),
+        };
+        self.at.advance();
+        let name = self.loop_name()?;
+        self.at.expect("for")?;
+        Ok(choice(name, self.variable()?))
+    }
+
+    fn pairing(&mut self, position: usize) -> Read<Pairing> {
+        let mut pairing = Pairing::of(self.node(Part::Pairing(position), |this| {
+            this.at.expect("loops")?;
+            this.separated(",", |this, _| this.loop_name())
+        })?);
+        let (mut definitions, mut facts) = (Vec::new(), Vec::new());
+        self.braced(|this, _| {
+            let start = this.at.span();
+            if this.at.text() == "wait" {
+                let part = Part::Wait(position, pairing.waits.len());
+                pairing.waits.push(this.node(part, Self::wait)?);
+            } else if this.at.accept("define") {
+                pairing.definitions.push(this.definition()?);
+                definitions.push(start.to(this.at.previous));
+            } else if this.at.accept("invariant") {
+                pairing.facts.push(this.formula()?);
+                facts.push(start.to(this.at.previous));
+            } else {
+                return this.at.wanted("`invariant`, `define`, `wait` or `}`");
+            }
+            this.at.expect(";")
+        })?;
+        for (at, span) in definitions.into_iter().chain(facts).enumerate() {
+            let part = Part::Conjunct(position, at);
+            self.spans.insert(Position { lemma: self.lemma, part }, span);
+        }
+        Ok(pairing)
+    }
+
+    fn wait(&mut self) -> Read<Wait> {
+        self.at.advance();
+        let waiting = self.loop_name()?;
+        self.at.expect("while")?;
+        Ok(Wait { waiting, cond: self.formula()? })
+    }
+
+    fn definition(&mut self) -> Read<Definition> {
+        let is_array = self.at.accept("array");
+        let (variable, version) = self.copy()?;
+        self.at.expect(":=")?;
+        Ok(Definition { variable, version, is_array, value: self.formula()? })
+    }
+
+    fn formula(&mut self) -> Read<Formula> {
+        let start = self.at.span();
+        while !["", ";", "{", "}"].contains(&self.at.text()) {
+            self.at.advance();
+        }
+        if self.at.span() == start {
+            return self.at.wanted("an expression");
+        }
+        parse_invariant_in(self.sources, start.to(self.at.previous)).map(Formula::new)
+    }
+
+    fn value(&mut self) -> Read<Value> {
+        let (variable, version) = self.copy()?;
+        self.at.expect("#")?;
+        Ok(Value { variable, version, writer: self.number()? })
+    }
+
+    fn copy(&mut self) -> Read<(Variable, Version)> {
+        let tagged = self.at.text().split_once('@');
+        let Some((name, Some(version))) = tagged.map(|(name, tag)| (name, Version::named(tag)))
+        else {
+            return self.at.wanted("a version's variable, such as `x@merge`");
+        };
+        Ok((Variable { name: name.into(), ..self.variable()? }, version))
+    }
+
+    fn variable(&mut self) -> Read<Variable> {
+        if self.at.token != Some(Token::Word) {
+            return self.at.wanted("a name");
+        }
+        let name = self.at.advance().into();
+        if !self.at.accept("[") {
+            return Ok(Variable { name, index: None });
+        }
+        let negative = self.at.accept("-");
+        let digits = Some(self.at.text()).filter(|digits| digits.len() <= MAX_LITERAL_DIGITS);
+        let Some(Ok(index)) = digits.map(str::parse::<Int>) else {
+            return self.at.wanted("a constant index");
+        };
+        self.at.advance();
+        self.at.expect("]")?;
+        Ok(Variable { name, index: Some(if negative { -&index } else { index }) })
+    }
+
+    fn loop_name(&mut self) -> Read<LoopName> {
+        let version = self.version().or_else(|_| self.at.wanted("a loop, such as `merge#1`"))?;
+        self.at.expect("#")?;
+        let number = self.number()?;
+        Ok(LoopName { version, number, copy: if self.at.accept(".") { self.number()? } else { 1 } })
+    }
+
+    fn version(&mut self) -> Read<Version> {
+        let version = Version::named(self.at.text());
+        version.inspect(|_| _ = self.at.advance()).map_or_else(|| self.at.wanted("a version"), Ok)
+    }
+
+    fn number(&mut self) -> Read<usize> {
+        match self.at.text().parse::<u32>() {
+            Ok(number) => Ok((number as usize, self.at.advance()).0),
+            Err(_) if self.at.token == Some(Token::Number) => self.at.wanted("a smaller number"),
+            Err(_) => self.at.wanted("a number"),
+        }
+    }
+}

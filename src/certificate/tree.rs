@@ -1,0 +1,265 @@
+//! The nodes of a certificate. `docs/proofs.md` has the text and the meaning of each.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use rustc_hash::FxHashMap;
+
+use super::formula::Formula;
+use crate::core::LoopName;
+use crate::lang::int::Int;
+use crate::lang::source::{Sources, Span};
+use crate::lang::syntax::ast::Name;
+use crate::lang::version::Version;
+
+/// Lemmas that together show every output to be conflict-free.
+#[derive(Clone, Debug, Default)]
+pub struct Certificate {
+    /// Each is checked on its own, so their order does not matter.
+    pub lemmas: Vec<Lemma>,
+    pub(crate) origin: Option<Arc<Origin>>,
+}
+
+/// The file that a certificate was read from, and where each node stands in it.
+#[derive(Debug)]
+pub(crate) struct Origin {
+    pub(crate) sources: Arc<Sources>,
+    pub(crate) spans: FxHashMap<Position, Span>,
+}
+
+/// Claims about the versions' final states, and their derivation.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Lemma {
+    /// What holds whenever all the versions that are named finish.
+    pub claims: Vec<Claim>,
+    /// Rules that each turn the goal into another.
+    pub steps: Vec<Rule>,
+    /// The rule that closes what is left.
+    pub leaf: Leaf,
+}
+
+/// A relation between versions, on some outputs.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Claim {
+    /// What is claimed of each output.
+    pub relation: Relation,
+    /// The outputs. An array's name stands for every cell.
+    pub outputs: Vec<Variable>,
+}
+
+/// How the versions' values of an output relate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Relation {
+    /// Two versions give the same value.
+    Equal(Version, Version),
+    /// The four values have the property of a merge.
+    ConflictFree,
+}
+
+/// A name, or one cell of an array that is only ever indexed by constants.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Variable {
+    /// The name, with no version.
+    pub name: Name,
+    /// The cell.
+    pub index: Option<Int>,
+}
+
+/// A rule that turns a goal into another about simpler or better aligned programs.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Rule {
+    /// Summarises runs of statements, which each version numbers from 1 in the order written.
+    Summarise(Vec<(Version, RangeInclusive<usize>)>),
+    /// Drops the code that the claims do not depend on.
+    Slice(Keep),
+    /// Writes a loop in another way, in each of its copies.
+    Reshape(LoopName, Reshape),
+}
+
+/// What a slice keeps besides the statements that reach the outputs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Keep {
+    /// Every `assume`.
+    Assumes,
+    /// Every `assume` and every loop: all that decides whether the program finishes.
+    Termination,
+}
+
+/// Another way to write one loop, which aligns better with another version's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Reshape {
+    /// Makes this many trips before the loop.
+    Peel(usize),
+    /// Puts before the loop a copy that follows its partner, with this many trips for each.
+    Follow(usize),
+    /// Puts before the loop a copy that follows the loop nested this deep in its partner.
+    Sink(usize),
+    /// Runs it together with the next loop of its block, which must not need its results.
+    Join,
+}
+
+/// A rule that closes a goal.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Leaf {
+    /// The versions that are claimed equal have the same code.
+    Identical,
+    /// Symbolic execution of each version alone, with its loops summarised.
+    Execute(Vec<Choice>),
+    /// The relational postcondition of the product. Loops that no pairing names are summarised.
+    Product(Vec<Pairing>),
+}
+
+/// A choice within [`Leaf::Execute`].
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Choice {
+    /// The first value equals the second, which was computed earlier and takes its place.
+    Equate(Value, Value),
+    /// What this counted loop leaves in the variable is a fold over its indices.
+    Fold(LoopName, Variable),
+    /// As `Fold`, in the opposite order, since the steps commute.
+    Reverse(LoopName, Variable),
+}
+
+/// A variable's value after one statement.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Value {
+    /// The variable.
+    pub variable: Variable,
+    /// Whose copy of it.
+    pub version: Version,
+    /// Which of the statements that may write it, from 1. An `if` or a loop counts before its parts.
+    pub writer: usize,
+}
+
+/// Loops that run together, and their invariant.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Pairing {
+    /// At most one of each version.
+    pub loops: Vec<LoopName>,
+    /// When a loop sits out a trip.
+    pub waits: Vec<Wait>,
+    /// Equations of the invariant, which are substituted.
+    pub definitions: Vec<Definition>,
+    /// The rest of the invariant.
+    pub facts: Vec<Formula>,
+}
+
+/// A loop sits out a trip while a condition holds, if another can make that trip.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Wait {
+    /// The loop that waits.
+    pub waiting: LoopName,
+    /// A condition on the versions' variables.
+    pub cond: Formula,
+}
+
+/// At the head of a loop, a variable equals an expression.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Definition {
+    /// The variable.
+    pub variable: Variable,
+    /// Whose copy of it.
+    pub version: Version,
+    /// Whether it is a whole array, which can only equal another.
+    pub is_array: bool,
+    /// What it equals.
+    pub value: Formula,
+}
+
+/// A node of a certificate. Every number counts from 0.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Position {
+    /// The lemma.
+    pub lemma: usize,
+    /// The node within it.
+    pub part: Part,
+}
+
+/// A node of a lemma.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Part {
+    /// One of its claims.
+    Claim(usize),
+    /// One of its steps.
+    Step(usize),
+    /// Its leaf.
+    Leaf,
+    /// One of the leaf's choices.
+    Choice(usize),
+    /// One of the leaf's pairings.
+    Pairing(usize),
+    /// A pairing, and one of its waits.
+    Wait(usize, usize),
+    /// A pairing, and a part of its invariant, counting the definitions before the facts.
+    Conjunct(usize, usize),
+}
+
+impl Certificate {
+    /// A certificate of these lemmas.
+    pub fn new(lemmas: Vec<Lemma>) -> Certificate {
+        Certificate { lemmas, origin: None }
+    }
+}
+
+impl PartialEq for Certificate {
+    fn eq(&self, other: &Certificate) -> bool {
+        self.lemmas == other.lemmas
+    }
+}
+
+impl Eq for Certificate {}
+
+impl Lemma {
+    /// Claims, the steps that lead from them, and the rule that closes the rest.
+    pub fn new(claims: Vec<Claim>, steps: Vec<Rule>, leaf: Leaf) -> Lemma {
+        Lemma { claims, steps, leaf }
+    }
+}
+
+impl Claim {
+    /// That these outputs have the relation.
+    pub fn new(relation: Relation, outputs: Vec<Variable>) -> Claim {
+        Claim { relation, outputs }
+    }
+}
+
+impl Relation {
+    /// The versions that it relates.
+    pub fn versions(self) -> Vec<Version> {
+        match self {
+            Relation::Equal(left, right) => vec![left, right],
+            Relation::ConflictFree => Version::ALL.to_vec(),
+        }
+    }
+}
+
+impl Variable {
+    /// A scalar, or a whole array.
+    pub fn named(name: &str) -> Variable {
+        Variable { name: name.into(), index: None }
+    }
+
+    /// The name of a variable of a core program.
+    pub fn of(names: &crate::core::Names, slot: crate::core::Slot) -> Variable {
+        let (name, index) = names.name(slot);
+        Variable { name: name.clone(), index: index.cloned() }
+    }
+}
+
+impl Pairing {
+    /// These loops in lockstep, with no invariant yet.
+    pub fn of(loops: Vec<LoopName>) -> Pairing {
+        Pairing { loops, ..Pairing::default() }
+    }
+}

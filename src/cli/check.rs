@@ -1,0 +1,65 @@
+//! `mergeproof check`.
+
+use std::path::PathBuf;
+
+use mergeproof::certificate::Certificate;
+use mergeproof::kernel::{self, Fault, Halt, Kernel, Settings};
+use mergeproof::program::Program;
+use mergeproof::report::CheckReport;
+use mergeproof::scenario::Scenario;
+
+use super::options::{OutputArgs, ScenarioArgs, SolverArgs};
+use super::output::{self, Format};
+use super::status::{Failure, Status};
+use super::supervise::{self, Clock, Stopped};
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    scenario: ScenarioArgs,
+    /// The proof, as `verify --proof` writes it or as written by hand
+    #[arg(long, value_name = "FILE")]
+    proof: PathBuf,
+    /// Put every obligation and every rewrite to the solver, so that no rewriting is trusted
+    #[arg(long)]
+    audit: bool,
+    /// The form of the report
+    #[arg(long, value_enum, default_value = "human")]
+    format: Format,
+    #[command(flatten)]
+    outputs: OutputArgs,
+    #[command(flatten)]
+    solver: SolverArgs,
+}
+
+pub fn run(args: Args) -> Result<Status, Failure> {
+    let format = args.format;
+    supervise::one_report(args.solver.prepare(), format, move |clock| report(&args, clock))
+}
+
+fn report(args: &Args, clock: &Clock) -> Result<Result<(String, Status), Stopped>, Failure> {
+    let scenario = args.outputs.apply(Scenario::load(&args.scenario.paths)?)?;
+    let (certificate, program) = (Certificate::load(&args.proof)?, Program::of(&scenario));
+    let (options, mut settings) = (clock.options(), Settings::default());
+    clock.announce("checking the proof");
+    (settings.timeout, settings.solver) = (options.timeout, options.solver);
+    (settings.emit_smt, settings.audit) = (options.emit_smt, args.audit);
+    let mut kernel = Kernel::new(&program, &settings);
+    let checked = kernel::check(&mut kernel, &certificate);
+    let (result, status) = match &checked {
+        Ok(proof) => (Ok(proof), Status::Success),
+        Err(kernel::Error::Rejected(rejection)) => match rejection.fault {
+            Fault::Undecided(..) => (Err(&**rejection), Status::Unknown),
+            _ => (Err(&**rejection), Status::Negative),
+        },
+        Err(kernel::Error::Halted(Halt::OutOfTime)) => {
+            return Ok(Err(clock.ran_out("checking the proof")));
+        }
+        Err(_) => return Err(checked.expect_err("it is an error").into()),
+    };
+    let report = CheckReport::new(&certificate, result, kernel.solver_queries());
+    Ok(Ok(match args.format {
+        Format::Human => (report.human(output::stdout_colour()), status),
+        Format::Json => (report.json(), status),
+    }))
+}

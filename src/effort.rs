@@ -1,0 +1,222 @@
+//! Every figure that decides how hard the verifier tries, with its reason.
+//!
+//! None affects soundness. Most bound a search so that it stays linear in the program and leaves
+//! time for the next tactic. Effort is counted in steps, terms and the solver's own units, and not
+//! on the clock. The limits on input are in `lang/budget.rs`.
+
+/// The normal form of terms. Past a bound a term is left as it is.
+pub(crate) mod rewriting {
+    /// A longer sum is one atom, or each step of a long accumulation would copy it.
+    pub(crate) const MAX_SUMMANDS: usize = 12;
+    /// Repeated squaring would double the factors each time.
+    pub(crate) const MAX_DEGREE: usize = 6;
+    /// Repeated scaling makes coefficients that no solver is helped by.
+    pub(crate) const MAX_COEFFICIENT_BITS: u64 = 512;
+    /// Room for the product of two literals of the largest size.
+    pub(crate) const MAX_FOLDED_BITS: u64 = 1 << 16;
+    /// The nested `ite`s that a comparison is pushed through. Each can double its size.
+    pub(crate) const PUSH_DEPTH: usize = 3;
+    /// A longer conjunction is not merged into the one around it, so a long path stays linear.
+    pub(crate) const MAX_MERGED: usize = 6;
+    /// The writes that a read looks through. The solver does the rest.
+    pub(crate) const READ_EFFORT: usize = 64;
+    /// A branch counts as this many more writes, since both its arms are read.
+    pub(crate) const READ_BRANCH_COST: usize = 7;
+    /// The newest conditions of a path that are used to resolve branches.
+    pub(crate) const RECORDED_CONDITIONS: usize = 32;
+    /// The nested conjunctions that the path may decide: a loop's flags, under a guard.
+    pub(crate) const DECIDED_DEPTH: usize = 2;
+}
+
+/// Queries.
+pub(crate) mod solver {
+    /// The effort for one query, in the first pass of a strategy and in the second. A unit is
+    /// about a millisecond, so the default time limit allows twenty hard queries, and then two.
+    pub(crate) const PASSES: [u64; 2] = [500, 5_000];
+    /// A long program makes a long query, so it gets a unit more for so many statements.
+    pub(crate) const STATEMENTS_PER_UNIT: u64 = 12;
+    /// The steps that Z3 counts in about a millisecond.
+    pub(crate) const Z3_STEPS: u64 = 3_000;
+    /// Solvers overrun their limits, so one is killed after `.0 * effort + .1` milliseconds.
+    pub(crate) const PATIENCE: (u64, u64) = (3, 300);
+    /// The outer terms of a large formula that are tried first: one edit, and its surroundings.
+    pub(crate) const EXCERPTS: [usize; 2] = [250, 1_500];
+    /// An excerpt is tried only of a formula this many times its size, so a miss costs little.
+    pub(crate) const EXCERPT_RATIO: usize = 12;
+}
+
+/// The kernel's decision procedures.
+pub(crate) mod kernel {
+    /// The terms that case splitting visits for one output: about the time that a solver takes to start.
+    pub(crate) const CASE_EFFORT: usize = 40_000;
+    /// The terms of a local equality that the solver sees first: two spellings of one statement.
+    pub(crate) const LOCAL_EXCERPT: usize = 160;
+    /// The indices at which one general fact is used: the reads of a trip of four versions.
+    pub(crate) const MAX_INSTANCES: usize = 14;
+    /// Only the latest general facts are used, which keeps a long chain of loops linear.
+    pub(crate) const MAX_FACTS: usize = 6;
+    /// The terms of a formula that are searched for reads, for the same reason.
+    pub(crate) const SEARCHED_TERMS: usize = 20_000;
+    /// Smaller indices are used first. Those past this many terms count as alike.
+    pub(crate) const SMALL_INDEX: usize = 30;
+    /// The values in a counterexample: what fits on a screen.
+    pub(crate) const SHOWN_VALUES: usize = 24;
+}
+
+/// The choice and the order of proofs.
+pub(crate) mod proving {
+    /// In statements of all four versions. Past it, local queries beat one about the whole.
+    pub(crate) const LONG_PROGRAM: usize = 1_500;
+    /// In outermost statements of base. Past it, a thread for the diff costs less than it saves.
+    pub(crate) const SIDE_BY_SIDE: usize = 500;
+    /// The terms that case splitting visits for all outputs: ten hard ones.
+    pub(crate) const ALL_CASES_EFFORT: usize = 10 * super::kernel::CASE_EFFORT;
+    /// With more open outputs, those that need the same cheap proof get it together.
+    pub(crate) const FEW_OUTPUTS: usize = 4;
+    /// The conditions on the input that an invariant may split on. Each adds two regions.
+    pub(crate) const MAX_CASES: usize = 6;
+    /// Such a condition has fewer than `.0` terms, and is among the outermost `.1` of the output.
+    pub(crate) const CASE_SEARCH: (usize, usize) = (16, 2_000);
+    /// Rich guesses can take many rounds of Houdini to fail. Equalities are never cut short.
+    pub(crate) const MAX_ROUNDS: usize = 70;
+    /// Every so many rounds the goal is tried, to learn early that the guesses are too weak.
+    pub(crate) const GOAL_EVERY: usize = 3;
+    /// The reads and calls of a Horn clause that get congruence, which is quadratic in them.
+    pub(crate) const MAX_CONGRUENT: usize = 60;
+    /// How deep reads in the indices of other reads are expanded for a Horn clause.
+    pub(crate) const NESTED_READS: usize = 4;
+}
+
+/// Local equalities.
+pub(crate) mod sweep {
+    /// The terms of two candidates that are compared: about one statement.
+    pub(crate) const NEIGHBOURHOOD: usize = 32;
+    /// The sweep stops asking once this many more equations have failed than have held.
+    pub(crate) const PATIENCE: isize = 40;
+    /// Of the terms with one fingerprint, `.0` are looked at and `.1` are put to the solver.
+    pub(crate) const MAX_CANDIDATES: (usize, usize) = (256, 2);
+}
+
+/// Aligning loops.
+pub(crate) mod alignment {
+    /// How far from the diagonal loops are paired, beyond the difference in their numbers.
+    pub(crate) const BAND: usize = 24;
+    /// The alignments that are tried for one goal. Each costs a whole search for invariants.
+    pub(crate) const MAX_ALTERNATIVES: usize = 3;
+    /// People peel a trip or two, and a pipeline has up to three stages.
+    pub(crate) const MAX_PEELED: usize = 3;
+    /// The widest unrolling that people write.
+    pub(crate) const MAX_STRIDE: usize = 16;
+    /// The loops that one may have been split into, and the depth of a nest that it may flatten.
+    pub(crate) const MAX_SPLIT: usize = 4;
+    /// A loop is unrolled whole up to `.0` trips, past a byte's values, and `.1` statements in all.
+    pub(crate) const MAX_UNROLLED: (usize, usize) = (300, 6_000);
+}
+
+/// Guessing invariants. A table's cost is about cubic in its terms, so each kind has a cap.
+pub(crate) mod guessing {
+    /// The modified variables of a fused loop: six in each of four versions.
+    pub(crate) const MAX_VARIABLES: usize = 24;
+    /// The scalars that it reads and leaves alone.
+    pub(crate) const MAX_SURROUNDINGS: usize = 12;
+    /// The arrays that it leaves alone, and the variables that may mark a position: one a version.
+    pub(crate) const MAX_PER_VERSION: usize = 4;
+    /// The terms of a trip that are searched for all of these.
+    pub(crate) const MAX_SURVEYED_TERMS: usize = 3_000;
+    /// Cells, calls and remainders, with their values a trip ago.
+    pub(crate) const MAX_READS: usize = 28;
+    /// Comparisons and constants of the text.
+    pub(crate) const MAX_CONDITIONS: usize = 40;
+    /// Those that no trip changes, and the largest constants. Each multiplies the candidates.
+    pub(crate) const MAX_FIXED: usize = 3;
+    /// The factors of products, which makes 45 of them. At most `.1` are left alone by the loop.
+    pub(crate) const MAX_FACTORS: (usize, usize) = (9, 5);
+    /// Quotients and remainders of variables.
+    pub(crate) const MAX_REDUCTIONS: usize = 12;
+    /// A counter can overshoot its bound by its stride, up to this.
+    pub(crate) const MAX_OVERSHOOT: i64 = 8;
+    /// The writes and the scans of a trip that get facts about ranges of cells.
+    pub(crate) const MAX_ACCESSES: (usize, usize) = (6, 4);
+    /// The comparisons that are read as facts about an arbitrary cell.
+    pub(crate) const MAX_CELL_CONDITIONS: usize = 10;
+    /// The terms in an index, a read or a comparison, its variant, and a written value.
+    pub(crate) const SIMPLE: (usize, usize, usize, usize) = (16, 24, 30, 60);
+    /// An equation with more summands is taken for an accident of the states seen.
+    pub(crate) const MAX_SUMMANDS: usize = 7;
+    /// The states of one loop that are taken from one run. Later ones seldom add anything.
+    pub(crate) const STATES_PER_RUN: usize = 30;
+    /// The values that are computed from traces, once `.1` runs have been seen: some 50 ms.
+    pub(crate) const EVALUATIONS: (usize, usize) = (1_500_000, 8);
+    /// Steps for one trace and for all, and how many more each statement allows.
+    pub(crate) const TRACE_FUEL: [(u64, u64); 2] = [(6_000, 20), (300_000, 200)];
+    /// Of `.1` inputs, `.0` that pass the assumptions are wanted: more than a table has terms.
+    pub(crate) const SAMPLES: (usize, u64) = (90, 900);
+    /// Steps for one sample and for all, and how many more each statement allows.
+    pub(crate) const SAMPLE_FUEL: [(u64, u64); 2] = [(6_000, 20), (600_000, 60)];
+}
+
+/// Searching for a conflict.
+pub(crate) mod search {
+    use std::ops::Range;
+
+    /// Some inputs: their seeds, the fuel of a run, the steps of all, and more for each statement.
+    pub(crate) struct Batch(pub(crate) Range<u64>, pub(crate) u64, pub(crate) u64, pub(crate) u64);
+
+    /// Most conflicts show on these, which cost less than case splitting.
+    pub(crate) const FIRST: Batch = Batch(0..4, 1_000, 5_000, 1);
+    /// These cost less than starting a solver.
+    pub(crate) const SMALL: Batch = Batch(4..24, 1_000, 25_000, 3);
+    /// So do these, which are made of the edits' constants.
+    pub(crate) const POINTED: Batch = Batch(0..4, 1_000, 10_000, 4);
+    /// These cost about one failed search for an invariant.
+    pub(crate) const MANY: Batch = Batch(24..600, 2_000, 150_000, 8);
+    /// These are for each length, with [`STEPS_PER_TRIP`] more fuel for each trip.
+    pub(crate) const LONG: Batch = Batch(0..12, 2_000, 60_000, 0);
+    /// The steps of a trip through a typical loop.
+    pub(crate) const STEPS_PER_TRIP: u64 = 25;
+    /// Runs of more trips wait until the proofs have failed.
+    pub(crate) const MEDIUM_LENGTH: i64 = 200;
+    /// The fuel for one run of a program that no input has finished yet: a tenth of a second.
+    pub(crate) const LONGEST_RUN: u64 = 3_000_000;
+    /// The fuel to replay a model. It is enough for any run that an unrolling describes.
+    pub(crate) const MODEL_FUEL: u64 = 100_000;
+    /// The usual sizes of a block or a buffer, tried as lengths beside the program's constants.
+    pub(crate) const USUAL_SIZES: [i64; 2] = [32, 128];
+    /// A run is this much longer than a size, so that what follows a full buffer runs too.
+    pub(crate) const OVERRUN: i64 = 3;
+    /// The constants that may be sizes: past the small inputs, and within the fuel. Up to `.1`.
+    pub(crate) const SIZES: (Range<i64>, usize) = (12..100_001, 8);
+    /// The depths of unrolling. Each is about 2.5 times the last, up to the largest usual run.
+    pub(crate) const DEPTHS: [usize; 6] = [1, 3, 8, 20, 50, (USUAL_SIZES[1] + OVERRUN) as usize];
+    /// The longest concrete run that is solved along: past a buffer of 1,024.
+    pub(crate) const LONGEST_UNROLLING: i64 = 1_100;
+    /// The trips of one version in an unrolling, beyond a few for each loop: room for that run.
+    pub(crate) const MAX_TRIPS: usize = 1_500;
+    /// The fuel for the run that an unrolling follows, and how many inputs are tried for it.
+    pub(crate) const GUIDE: (u64, u64) = (60_000, 8);
+    /// The names that get values of their own, and the constants that they are drawn from.
+    pub(crate) const POOLS: (usize, usize) = (64, 48);
+}
+
+/// The warnings about runs that do not finish.
+pub(crate) mod finishing {
+    /// The fuel for a run on a small input.
+    pub(crate) const FUEL: u64 = 2_000;
+    /// Once all four have finished, `.0` small inputs are run, within `.1` steps: a millisecond.
+    pub(crate) const BRIEFLY: (u64, u64) = (20, 12_000);
+    /// Until they have, ten times as many.
+    pub(crate) const AT_LENGTH: (u64, u64) = (200, 200_000);
+    /// The merge gets `.0` times the steps of the slowest other version and `.1` more, so that a
+    /// slower algorithm is not taken for a hang.
+    pub(crate) const AMPLE: (u64, u64) = (200, 400_000);
+    /// The fuel for a run on a long input, or on a model.
+    pub(crate) const LONG_FUEL: u64 = super::search::LONGEST_RUN / 10;
+    /// The effort for a query about the assumptions, and for one that reaches an edit.
+    pub(crate) const QUERIES: (u64, u64) = (1_000, 200);
+    /// The trips that are unrolled: at first, to reach a late branch, and for all to finish.
+    pub(crate) const TRIPS: (usize, usize, usize) = (3, 24, 40);
+    /// The edited branches that are looked at, and those that the solver is asked to reach.
+    pub(crate) const MAX_BRANCHES: (usize, usize) = (32, 6);
+    /// The fuel to see whether an input reaches a branch.
+    pub(crate) const PROBE_FUEL: u64 = 20_000;
+}

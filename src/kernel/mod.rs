@@ -1,0 +1,62 @@
+//! The kernel: it checks a [`Certificate`](crate::certificate::Certificate), and never searches.
+//!
+//! Its one goal is written `{S} ⊨ Q`: the versions' programs `S`, run from one input, end in
+//! states that satisfy the claims `Q` whenever they all finish. Each rule is a function, with
+//! its inference rule in its comment. [`check`] is the only maker of a [`Proof`].
+//!
+//! ```
+//! use mergeproof::certificate::Certificate;
+//! use mergeproof::kernel::{Kernel, Settings, check};
+//! use mergeproof::program::Program;
+//! use mergeproof::scenario::Scenario;
+//!
+//! let text = "base { out[0] := x + x; } a { out[0] := x + x; }
+//!             b { out[0] := 2 * y; } merge { out[0] := y + y; }";
+//! let program = Program::of(&Scenario::parse("double.merge", text)?);
+//! let mut kernel = Kernel::new(&program, &Settings::default());
+//!
+//! let half = "mergeproof proof 1  prove base == a for out { identical; }";
+//! assert!(check(&mut kernel, &Certificate::parse("half.proof", half)?).is_err());
+//! let whole = format!("{half}  prove b == merge for out {{ execute; }}");
+//! let proof = check(&mut kernel, &Certificate::parse("whole.proof", whole)?)?;
+//! assert_eq!(proof.certificate().lemmas.len(), 2);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod check;
+mod conditions;
+mod counterexample;
+mod dependence;
+mod execution;
+mod fold;
+mod instantiate;
+mod invariant;
+mod ledger;
+mod loop_summary;
+mod postcondition;
+mod product;
+mod prover;
+mod rejection;
+mod reshape;
+mod slice;
+mod subgoal;
+mod summaries;
+
+pub(crate) use check::check_outputs;
+pub use check::{Kernel, Proof, Settings, check};
+pub(crate) use conditions::{Annotations, generate};
+pub(crate) use execution::{FinalState, writers};
+pub(crate) use fold::folds;
+pub(crate) use invariant::{Invariant, invariants};
+pub(crate) use ledger::Ledger;
+pub(crate) use loop_summary::{Summarise, summarise};
+pub use product::Product;
+pub(crate) use product::outermost_loops;
+pub(crate) use prover::Prover;
+pub use prover::{Discharge, Discharger};
+pub use rejection::{Counterexample, Error, Fault, Obligation, Rejection};
+pub(crate) use slice::{live_at_heads, slice};
+pub(crate) use subgoal::Subgoal;
+pub(crate) use summaries::numbered_statements;
+
+pub use crate::solver::Halt;

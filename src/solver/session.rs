@@ -1,0 +1,318 @@
+//! One solver process for all of a scenario's queries, started when the first needs it.
+
+use std::fmt;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::choice::SolverChoice;
+use super::commands::command;
+use super::encode::{Arithmetic, Encoder, Query};
+use super::error::SolverError;
+use super::horn::{Clause, Solution};
+use super::model::Model;
+use super::process::{Dialect, Process};
+use super::sexp::Sexp;
+use crate::core::{Names, Term, Terms};
+use crate::effort::solver::{EXCERPT_RATIO, EXCERPTS, PATIENCE, Z3_STEPS};
+use crate::lang::budget::{Deadline, OutOfTime};
+use crate::lang::int::Int;
+
+/// Why work on a scenario cannot go on.
+#[derive(Debug)]
+#[non_exhaustive]
+pub enum Halt {
+    /// The time limit was reached.
+    OutOfTime,
+    /// The solver is missing or broken.
+    Solver(SolverError),
+    /// A query could not be written to the directory that was given for them.
+    EmitSmt(PathBuf, std::io::Error),
+}
+
+impl fmt::Display for Halt {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Halt::OutOfTime => f.write_str("the time limit was reached"),
+            Halt::Solver(error) => error.fmt(f),
+            Halt::EmitSmt(path, error) => write!(f, "cannot write {}: {error}", path.display()),
+        }
+    }
+}
+
+impl std::error::Error for Halt {}
+
+impl From<OutOfTime> for Halt {
+    fn from(_: OutOfTime) -> Halt {
+        Halt::OutOfTime
+    }
+}
+
+impl From<SolverError> for Halt {
+    fn from(error: SolverError) -> Halt {
+        Halt::Solver(error)
+    }
+}
+
+#[derive(Debug)]
+pub(crate) enum Answer {
+    Unsat,
+    Sat(Model),
+    Unknown,
+}
+
+impl Answer {
+    /// Whether more effort, or exact arithmetic, might give another answer.
+    pub(crate) fn is_provisional(&self) -> bool {
+        match self {
+            Answer::Unsat => false,
+            Answer::Sat(model) => model.abstracted,
+            Answer::Unknown => true,
+        }
+    }
+}
+
+/// How hard the solver tries. No setting affects soundness.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Limits {
+    /// The effort after which it gives up on a query, in its own steps so that the answer does
+    /// not depend on the clock. One unit is roughly a millisecond.
+    pub(crate) effort: Option<u64>,
+    /// Use the meaning of products and quotients, where taking them as functions is not enough.
+    pub(crate) nonlinear: bool,
+}
+
+pub(crate) struct Session {
+    choice: SolverChoice,
+    emit_to: Option<PathBuf>,
+    pub(crate) deadline: Deadline,
+    pub(crate) limits: Limits,
+    process: Option<Process>,
+    /// The formulas that the solver has refuted, each with its arena.
+    refuted: FxHashSet<(usize, Term)>,
+    pub(crate) queries: usize,
+    pub(crate) bytes: usize,
+}
+
+impl Session {
+    pub(crate) fn new(choice: SolverChoice, emit_to: Option<PathBuf>, deadline: Deadline) -> Self {
+        let (limits, refuted) = (Limits { effort: None, nonlinear: true }, FxHashSet::default());
+        Session { choice, emit_to, deadline, limits, process: None, refuted, queries: 0, bytes: 0 }
+    }
+
+    fn is_refuted(&self, terms: &Terms, formula: Term) -> bool {
+        formula == Term::FALSE || self.refuted.contains(&(terms.id(), formula))
+    }
+
+    /// Whether `formula` can hold, where the hope is that it cannot. The outer parts of a large
+    /// one come first, so that a local argument stays cheap, and then linear arithmetic, which is
+    /// decidable and nearly always enough.
+    pub(crate) fn refute(
+        &mut self,
+        terms: &Terms,
+        names: &Names,
+        formula: Term,
+    ) -> Result<Answer, Halt> {
+        for size in EXCERPTS {
+            let large = EXCERPT_RATIO * size;
+            if self.is_refuted(terms, formula) || terms.nearest(&[formula], large).len() < large {
+                break;
+            }
+            self.refutes_excerpt(terms, names, formula, size)?;
+        }
+        Ok(match self.satisfy(terms, names, formula, Arithmetic::Linear)? {
+            Answer::Sat(model) if self.limits.nonlinear && model.abstracted => {
+                match self.ask(terms, names, formula, Arithmetic::Exact)? {
+                    Answer::Unknown => Answer::Sat(model),
+                    exact => exact,
+                }
+            }
+            answer => answer,
+        })
+    }
+
+    /// Whether about `size` of the formula's outermost terms are enough to show that it cannot hold.
+    pub(crate) fn refutes_excerpt(
+        &mut self,
+        terms: &Terms,
+        names: &Names,
+        formula: Term,
+        size: usize,
+    ) -> Result<bool, Halt> {
+        if formula == Term::TRUE || self.is_refuted(terms, formula) {
+            return Ok(formula != Term::TRUE);
+        }
+        let only: FxHashSet<Term> = terms.nearest(&[formula], size).into_iter().collect();
+        let encoder = Encoder::new(terms, names, Arithmetic::Linear);
+        let query = encoder.encode(formula, Some(&only), &mut self.deadline.ticker())?;
+        Ok(matches!(self.put(terms, formula, &query)?, Answer::Unsat))
+    }
+
+    /// Whether `formula` can hold. The solver is spared if it has refuted that before.
+    pub(crate) fn satisfy(
+        &mut self,
+        terms: &Terms,
+        names: &Names,
+        formula: Term,
+        arithmetic: Arithmetic,
+    ) -> Result<Answer, Halt> {
+        match self.is_refuted(terms, formula) {
+            true => Ok(Answer::Unsat),
+            false => self.ask(terms, names, formula, arithmetic),
+        }
+    }
+
+    /// Puts the whole formula to the solver, however plain the answer.
+    pub(crate) fn ask(
+        &mut self,
+        terms: &Terms,
+        names: &Names,
+        formula: Term,
+        arithmetic: Arithmetic,
+    ) -> Result<Answer, Halt> {
+        let query = Encoder::new(terms, names, arithmetic).encode(
+            formula,
+            None,
+            &mut self.deadline.ticker(),
+        )?;
+        self.put(terms, formula, &query)
+    }
+
+    fn put(&mut self, terms: &Terms, formula: Term, query: &Query) -> Result<Answer, Halt> {
+        let script =
+            [&command(&["push", "1"]), &*query.commands, &command(&["check-sat"])].concat();
+        let answer = match self.check("ALL", &script)? {
+            Some(false) => {
+                self.refuted.insert((terms.id(), formula));
+                Answer::Unsat
+            }
+            Some(true) => self.values(query)?.map_or(Answer::Unknown, |values| {
+                Answer::Sat(Model::new(formula, values, query.abstracted))
+            }),
+            None => Answer::Unknown,
+        };
+        self.exchange(&command(&["pop", "1"]), 0, self.deadline)?;
+        Ok(answer)
+    }
+
+    fn start(&mut self, logic: &str) -> Result<Dialect, Halt> {
+        if let Some(process) = &self.process {
+            return Ok(process.dialect());
+        }
+        let dialect = self.process.insert(Process::start(&self.choice, self.deadline)?).dialect();
+        self.exchange(&preamble(logic), 0, self.deadline)?;
+        Ok(dialect)
+    }
+
+    /// Runs a script that ends in `(check-sat)`, and tells whether that was satisfiable.
+    fn check(&mut self, logic: &str, script: &str) -> Result<Option<bool>, Halt> {
+        self.deadline.check()?;
+        // Z3 4 keeps the limit that is in force at a `push`, so it is set before each.
+        let limit = match (self.start(logic)?, self.limits.effort) {
+            (Dialect::Z3, effort) => {
+                command(&["set-option", ":rlimit", &(effort.unwrap_or(0) * Z3_STEPS).to_string()])
+            }
+            (Dialect::Cvc5, _) => String::new(),
+        };
+        self.queries += 1;
+        self.bytes += script.len();
+        // Solvers overrun their own limits, so a generous clock stands behind the effort.
+        let patience = self
+            .limits
+            .effort
+            .map(|effort| Duration::from_millis(PATIENCE.0 * effort + PATIENCE.1));
+        let deadline = patience.map_or(self.deadline, |patience| self.deadline.within(patience));
+        let reply = self.exchange(&format!("{limit}{script}"), 1, deadline);
+        let word = reply.as_ref().ok().and_then(|replies| replies.as_ref()?[0].atom());
+        let status =
+            word.filter(|word| matches!(*word, "sat" | "unsat")).unwrap_or("unknown").to_owned();
+        self.emit(logic, script, &status)?;
+        if let (Some(replies), Some(process)) = (reply?, &self.process)
+            && !matches!(replies[0].atom(), Some("sat" | "unsat" | "unknown"))
+        {
+            return Err(process.unexpected(&replies[0]).into());
+        }
+        Ok((status != "unknown").then(|| status == "sat"))
+    }
+
+    /// `None` if the process had to be killed, in which case the next query starts another.
+    fn exchange(
+        &mut self,
+        commands: &str,
+        replies: usize,
+        deadline: Deadline,
+    ) -> Result<Option<Vec<Sexp>>, Halt> {
+        let Some(process) = &mut self.process else { return Ok(None) };
+        let replies = process.exchange(commands, replies, deadline)?;
+        if replies.is_none() {
+            self.process = None;
+            self.deadline.check()?;
+        }
+        Ok(replies)
+    }
+
+    fn values(&mut self, query: &Query) -> Result<Option<FxHashMap<Term, Int>>, Halt> {
+        if query.watched.is_empty() {
+            return Ok(Some(FxHashMap::default()));
+        }
+        let (terms, replies) =
+            (&query.watched, self.exchange(&query.get_values, 1, self.deadline)?);
+        let (Some(replies), Some(process)) = (replies, &self.process) else { return Ok(None) };
+        let pairs = replies[0].list().filter(|pairs| pairs.len() == terms.len());
+        let pairs = pairs.ok_or_else(|| process.unexpected(&replies[0]))?;
+        // A value that is no numeral is legal, but of no use as a model.
+        let values = pairs.iter().map(|pair| constant(pair.list()?.get(1)?));
+        Ok(terms.iter().zip(values).map(|(&term, value)| Some((term, value?))).collect())
+    }
+
+    /// Solves Horn clauses in a process of their own, and gives the model. Only Z3 can.
+    pub(crate) fn solve_horn(
+        &mut self,
+        terms: &Terms,
+        names: &Names,
+        clauses: &[Clause],
+    ) -> Result<Option<Solution>, Halt> {
+        if self.start("ALL")? != Dialect::Z3 {
+            return Ok(None);
+        }
+        let encoder = Encoder::new(terms, names, Arithmetic::Exact);
+        let (commands, names) = encoder.encode_clauses(clauses, &mut self.deadline.ticker())?;
+        // With these transformations on, solutions contain quantifiers.
+        let options = ["inline_eager", "inline_linear", "slice"]
+            .map(|name| command(&["set-option", &format!(":fp.xform.{name}"), "false"]));
+        let usual = self.process.take();
+        let model = match self
+            .check("HORN", &[options.concat(), commands, command(&["check-sat"])].concat())?
+        {
+            Some(true) => self
+                .exchange(&command(&["get-model"]), 1, self.deadline)?
+                .and_then(|mut replies| replies.pop()),
+            _ => None,
+        };
+        self.process = usual;
+        Ok(model.map(|model| Solution { model, names }))
+    }
+
+    fn emit(&self, logic: &str, script: &str, status: &str) -> Result<(), Halt> {
+        let Some(directory) = &self.emit_to else { return Ok(()) };
+        let path = directory.join(format!("query-{:04}.smt2", self.queries));
+        let text = preamble(logic) + &command(&["set-info", ":status", status]) + script;
+        let written = std::fs::create_dir_all(directory).and_then(|()| std::fs::write(&path, text));
+        written.map_err(|error| Halt::EmitSmt(path, error))
+    }
+}
+
+fn preamble(logic: &str) -> String {
+    command(&["set-option", ":produce-models", "true"]) + &command(&["set-logic", logic])
+}
+
+fn constant(value: &Sexp) -> Option<Int> {
+    match (value.atom(), value.list()) {
+        (Some("true"), _) => Some(Int::ONE),
+        (Some("false"), _) => Some(Int::ZERO),
+        (Some(digits), _) => digits.parse().ok(),
+        (_, Some([minus, digits])) if minus.atom() == Some("-") => Some(-&constant(digits)?),
+        _ => None,
+    }
+}

@@ -1,0 +1,146 @@
+//! What is left to decide, and the two ways in which that shrinks: a lemma, or a replay.
+
+use std::cell::OnceCell;
+use std::rc::Rc;
+
+use rustc_hash::FxHashMap;
+
+use super::inputs::Inputs;
+use super::invariants::Hints;
+use super::obstacle::Obstacle;
+use super::replays::Replays;
+use super::samples::Samples;
+use crate::certificate::{Claim, Lemma, Relation, Variable};
+use crate::core::{Output, Program, Slot};
+use crate::effort::search::MODEL_FUEL;
+use crate::kernel::{self, Kernel, Rejection};
+use crate::lang::budget::{Deadline, OutOfTime};
+use crate::lang::diff::Edits;
+use crate::lang::interp::Input;
+use crate::solver::Halt;
+
+/// A scenario's outputs that have no verdict yet, and all that is known so far.
+pub struct Goal<'a> {
+    pub(crate) program: &'a Program,
+    pub(crate) edits: &'a Edits,
+    pub(crate) kernel: Kernel<'a>,
+    pub(crate) replays: Replays<'a>,
+    pub(crate) hints: Hints,
+    /// Why the last attempt on each output failed.
+    pub(crate) obstacles: FxHashMap<Slot, Obstacle>,
+    /// The effort at which a deeper unrolling is of no use.
+    pub(super) unrolled_at: Option<u64>,
+    inputs: OnceCell<Rc<Inputs>>,
+    samples: Option<Rc<Samples>>,
+    progress: &'a dyn Fn(&str),
+}
+
+impl<'a> Goal<'a> {
+    pub(crate) fn new(
+        kernel: Kernel<'a>,
+        edits: &'a Edits,
+        all_outputs: bool,
+        progress: &'a dyn Fn(&str),
+    ) -> Goal<'a> {
+        let (program, deadline) = (kernel.program(), kernel.prover.session.deadline);
+        Goal {
+            program,
+            edits,
+            kernel,
+            replays: Replays::new(program, all_outputs, deadline),
+            hints: Hints::new(&program.scenario),
+            obstacles: FxHashMap::default(),
+            unrolled_at: None,
+            inputs: OnceCell::new(),
+            samples: None,
+            progress,
+        }
+    }
+
+    /// The four versions.
+    pub fn program(&self) -> &'a Program {
+        self.program
+    }
+
+    /// The outputs that still need a verdict.
+    pub fn open_outputs(&self) -> Vec<Output> {
+        self.program.outputs.iter().filter(|output| self.is_open(output)).cloned().collect()
+    }
+
+    /// The claim that these outputs have a relation.
+    pub fn claim(&self, relation: Relation, outputs: &[Output]) -> Claim {
+        let name = |output: &Output| Variable::of(&self.program.names, output.slot);
+        Claim::new(relation, outputs.iter().map(name).collect())
+    }
+
+    /// Has the kernel check a lemma. If it is accepted it becomes part of the proof.
+    ///
+    /// # Errors
+    ///
+    /// If time runs out, or the solver fails. A rejection is no error.
+    pub fn offer(&mut self, lemma: &Lemma) -> Result<Result<(), Box<Rejection>>, Halt> {
+        match self.kernel.accept(lemma) {
+            Ok(_) => Ok(Ok(())),
+            Err(kernel::Error::Rejected(rejection)) => Ok(Err(rejection)),
+            Err(kernel::Error::Halted(halt)) => Err(halt),
+        }
+    }
+
+    /// Runs the four versions on an input, and says whether that showed a new conflict.
+    ///
+    /// # Errors
+    ///
+    /// If time runs out.
+    pub fn replay(&mut self, input: &Input) -> Result<bool, Halt> {
+        let known = self.replays.conflicts.len();
+        self.replays.run(input, MODEL_FUEL)?;
+        Ok(self.replays.conflicts.len() > known)
+    }
+
+    /// A long search should call this now and then.
+    ///
+    /// # Errors
+    ///
+    /// If time has run out.
+    pub fn check_time(&self) -> Result<(), Halt> {
+        Ok(self.deadline().check()?)
+    }
+
+    /// Says in a few words what is being worked on.
+    pub fn announce(&self, step: &str) {
+        (self.progress)(step);
+    }
+
+    pub(crate) fn deadline(&self) -> Deadline {
+        self.kernel.prover.session.deadline
+    }
+
+    pub(crate) fn is_proved(&self, output: &Output) -> bool {
+        self.kernel.ledger().is_proved(output.slot)
+    }
+
+    pub(crate) fn is_open(&self, output: &Output) -> bool {
+        self.replays.leaves_open(&output.name) && !self.is_proved(output)
+    }
+
+    pub(crate) fn is_decided(&self) -> bool {
+        !self.program.outputs.iter().any(|output| self.is_open(output))
+    }
+
+    pub(crate) fn inputs(&self) -> Rc<Inputs> {
+        self.inputs.get_or_init(|| Rc::new(Inputs::new(self.program))).clone()
+    }
+
+    pub(super) fn samples(&mut self) -> Result<Rc<Samples>, OutOfTime> {
+        let samples = match self.samples.take() {
+            Some(samples) => samples,
+            None => Rc::new(Samples::collect(
+                self.program,
+                &self.open_outputs(),
+                &self.inputs(),
+                self.deadline(),
+            )?),
+        };
+        Ok(self.samples.insert(samples).clone())
+    }
+}

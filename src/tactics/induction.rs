@@ -1,0 +1,175 @@
+//! Proves outputs on sliced products, with invariants of one kind under each likely alignment.
+
+use std::collections::BTreeMap;
+
+use super::alignments::{Adjustments, alignments};
+use super::attempt::{Guessing, attempt, houdini, outline};
+use super::goal::Goal;
+use super::invariants::{GoalCheck, Guesses};
+use super::paper::lockstep;
+use super::plan::{Fusing, Plan};
+use super::rewriting::{summarised_states, values};
+use super::samples::Samples;
+use super::tactic::{Budget, Ending, Tactic};
+use crate::certificate::{Claim, Keep, Relation, Rule};
+use crate::core::{Op, Output, Symbol, Term, WAYS};
+use crate::effort::proving::{CASE_SEARCH, FEW_OUTPUTS, MAX_CASES};
+use crate::kernel::Error;
+use crate::solver::Halt;
+
+/// What a product covers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Scope {
+    /// All four versions, with every loop summarised or unrolled whole.
+    Summaries,
+    /// Invariants for the loops that were edited, and summaries for the rest.
+    EditedLoops,
+    /// Invariants for every loop that the outputs depend on.
+    Loops,
+    /// As `Loops`, for a user's hints, which may be nonlinear whatever is guessed beside them.
+    Hinted,
+    /// All four versions, with everything that decides whether they finish.
+    Unsliced,
+}
+
+pub(crate) struct Induction(pub(crate) Scope, pub(crate) Guesses);
+
+impl Tactic for Induction {
+    fn run(&self, goal: &mut Goal<'_>, _: Budget) -> Result<Ending, Halt> {
+        let (&Induction(scope, guesses), samples) = (self, goal.samples()?);
+        goal.kernel.prover.session.limits.nonlinear |=
+            guesses == Guesses::Polynomial || matches!(scope, Scope::Summaries | Scope::Hinted);
+        let open = goal.open_outputs();
+        let together = guesses == Guesses::Equalities && open.len() > FEW_OUTPUTS;
+        let mut batches: BTreeMap<(usize, Vec<Relation>), Vec<Output>> = BTreeMap::new();
+        for (at, output) in open.into_iter().enumerate() {
+            let needed = match scope {
+                Scope::Summaries | Scope::Unsliced => None,
+                _ => missing_equalities(goal, &samples, &output),
+            };
+            let key =
+                (if together { 0 } else { at }, needed.unwrap_or(vec![Relation::ConflictFree]));
+            batches.entry(key).or_default().push(output);
+        }
+        let mut ending = Ending::Exhausted;
+        for ((_, relations), mut outputs) in batches {
+            for relation in relations {
+                outputs.retain(|output| goal.is_open(output));
+                if let Err(why) = self.prove(goal, &samples, relation, &outputs)? {
+                    ending = ending.max(why);
+                    break;
+                }
+            }
+        }
+        Ok(ending)
+    }
+}
+
+/// The fewest equalities that would complete an output's proof, among those that the samples bear
+/// out. Two small proofs are cheaper than one of all four versions.
+fn missing_equalities(
+    goal: &Goal<'_>,
+    samples: &Samples,
+    output: &Output,
+) -> Option<Vec<Relation>> {
+    let ways = WAYS.iter().filter(|way| way.iter().all(|&pair| samples.agree(output, pair)));
+    let missing = ways.map(|way| {
+        let unknown = way.iter().filter(|&&pair| !goal.kernel.ledger().agree(output.slot, pair));
+        let first_twins =
+            unknown.map(|&(left, right)| [left, right].map(|own| goal.program.first_twin(own)));
+        first_twins.map(|[left, right]| Relation::Equal(left.min(right), left.max(right))).collect()
+    });
+    missing.min_by_key(Vec::len)
+}
+
+impl Induction {
+    fn prove(
+        &self,
+        goal: &mut Goal<'_>,
+        samples: &Samples,
+        relation: Relation,
+        outputs: &[Output],
+    ) -> Result<Result<(), Ending>, Halt> {
+        let (&Induction(scope, guesses), mut ending) = (self, Ending::Exhausted);
+        let Some(first) = outputs.first() else { return Ok(Err(ending)) };
+        goal.announce(&format!("proving `{}`", goal.program.names.spell(first.slot, "")));
+        let (keep, fusing) = match scope {
+            Scope::Summaries => (Keep::Assumes, Fusing::Nothing),
+            Scope::EditedLoops => (Keep::Assumes, Fusing::Edited),
+            Scope::Loops | Scope::Hinted => (Keep::Assumes, Fusing::All),
+            Scope::Unsliced => (Keep::Termination, Fusing::All),
+        };
+        let mut plan = Plan::sliced(goal.claim(relation, outputs), keep, fusing);
+        let found =
+            match goal.kernel.subgoal(std::slice::from_ref(&plan.claim), &[Rule::Slice(keep)]) {
+                Ok(sliced) => alignments(&sliced, samples),
+                Err(Error::Halted(halt)) => return Err(halt),
+                Err(Error::Rejected(_)) => return Ok(Err(ending)),
+            };
+        let choices: Vec<Adjustments> = match (scope, guesses) {
+            (Scope::Summaries, _) => {
+                found.unrolled.into_iter().chain([Adjustments::new()]).collect()
+            }
+            (Scope::EditedLoops, _) => vec![Adjustments::new()],
+            _ if !found.has_loops => Vec::new(),
+            (Scope::Loops, Guesses::Polynomial) if !found.has_products => Vec::new(),
+            (Scope::Loops, Guesses::Equalities | Guesses::Linear) => {
+                found.in_step.into_iter().chain(found.unrolled).collect()
+            }
+            _ => found.in_step,
+        };
+        let cases = if guesses == Guesses::Conditional { cases(goal, first)? } else { Vec::new() };
+        let goal_check =
+            if guesses > Guesses::Equalities { GoalCheck::Often } else { GoalCheck::AtTheEnd };
+        let guessing = Guessing { guesses, goal_check, samples: &samples.inputs, cases: &cases };
+        for adjustments in choices {
+            plan.adjustments = adjustments;
+            match attempt(goal, &plan, outputs, guessing)? {
+                Ok(()) => return Ok(Ok(())),
+                Err(why) => ending = ending.max(why),
+            }
+            if !outputs.iter().any(|output| goal.is_open(output)) {
+                break;
+            }
+        }
+        Ok(Err(ending))
+    }
+}
+
+/// The conditions on the input alone on which the output's value branches.
+fn cases(goal: &mut Goal<'_>, output: &Output) -> Result<Vec<Term>, Halt> {
+    let states = summarised_states(goal)?;
+    let (values, terms) = (values(goal, &states, output), &goal.kernel.prover.terms);
+    let on_input = |&term: &Term| {
+        let parts = terms.nearest(&[term], CASE_SEARCH.0);
+        let plain = |&part: &Term| {
+            matches!(terms.op(part), Op::Int(_) | Op::Sum | Op::Rem | Op::Symbol(Symbol::Input(_)))
+        };
+        matches!(terms.op(term), Op::IsZero | Op::NonNegative)
+            && parts.len() < CASE_SEARCH.0
+            && parts[1..].iter().all(plain)
+    };
+    Ok(terms.nearest(&values, CASE_SEARCH.1).into_iter().filter(on_input).take(MAX_CASES).collect())
+}
+
+/// Tests the hints that no proof has tried on the product of all four versions, so that a false
+/// one is reported whatever the verdict needed. Without the solver, only sample runs test them.
+pub(crate) fn review_hints(goal: &mut Goal<'_>, with_solver: bool) -> Result<(), Halt> {
+    if !goal.hints.has_untried() {
+        return Ok(());
+    }
+    goal.announce("testing the invariants");
+    let claim: Claim = goal.claim(Relation::ConflictFree, &goal.program.outputs);
+    let (samples, outline) = (goal.samples()?, outline(goal, &lockstep(claim, None))?);
+    let Some((_, Some(product))) = outline else {
+        goal.hints.note_that_there_is_no_loop();
+        return Ok(());
+    };
+    let (guesses, goal_check) = (Guesses::Equalities, GoalCheck::Never);
+    let mut houdini = houdini(
+        goal,
+        &product,
+        Guessing { guesses, goal_check, samples: &samples.inputs, cases: &[] },
+    );
+    if with_solver { houdini.find().map(drop) } else { Ok(houdini.guess().map(drop)?) }
+}

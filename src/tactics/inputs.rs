@@ -1,0 +1,228 @@
+//! Inputs to try: small ones, those made of the programs' constants, and those that make loops long.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+
+use crate::core::{Expr, Operator, Program, Start, Stmt, each_statement};
+use crate::effort::search::{OVERRUN, POINTED, POOLS, SIZES, USUAL_SIZES};
+use crate::lang::int::Int;
+use crate::lang::interp::Input;
+use crate::lang::syntax::ast::Name;
+
+/// Narrow ranges make values collide, and wide ones tell them apart.
+const RANGES: [(i64, i64); 8] =
+    [(0, 3), (-2, 5), (0, 1), (0, 9), (-1, 2), (-9, 14), (1, 6), (0, 2)];
+/// Scalars have ranges of their own, so that a long loop can run over cells that are alike.
+const SCALAR_RANGES: [(i64, i64); 5] = [(0, 4), (-2, 7), (1, 12), (-1, 2), (-6, 18)];
+
+pub(crate) struct Inputs {
+    scalars: Vec<Name>,
+    arrays: Vec<Name>,
+    /// The input scalars that loop conditions compare by size.
+    limits: Vec<Name>,
+    /// The edits' own first, and then the rarest.
+    constants: Vec<Int>,
+}
+
+fn pool((low, high): (i64, i64)) -> Vec<Int> {
+    (low..=high).map(Int::from).collect()
+}
+
+/// From a constant's count in each version: how many versions added it, and how many times it
+/// occurs. One that no edit touches comes last.
+fn commonness(counts: [usize; 4]) -> (usize, usize) {
+    let adders = counts.iter().filter(|&count| Some(count) > counts.iter().min()).count();
+    (if adders == 0 { counts.len() } else { adders }, counts.iter().sum())
+}
+
+impl Inputs {
+    pub(crate) fn new(program: &Program) -> Inputs {
+        let (mut limits, mut counts) =
+            (BTreeSet::new(), rustc_hash::FxHashMap::<Int, [usize; 4]>::default());
+        for (at, code) in program.versions.iter().enumerate() {
+            each_statement(code, &mut |stmt| {
+                for expr in stmt.expressions() {
+                    let mut count = |value: Int| counts.entry(value.abs()).or_default()[at] += 1;
+                    let whole = harvest(expr, &mut count);
+                    count(whole.offset);
+                }
+                if let Stmt::Loop(repeat) = stmt {
+                    compared(&repeat.cond, false, &mut |var| _ = limits.insert(var.slot()));
+                }
+            });
+        }
+        let mut constants: Vec<(_, Int)> = counts
+            .into_iter()
+            .filter(|(value, _)| *value > Int::ONE)
+            .map(|(value, count)| (commonness(count), value))
+            .collect();
+        constants.sort_unstable_by(|x, y| x.0.cmp(&y.0).then(y.1.cmp(&x.1)));
+        let starts = || program.names.slots().map(|(_, start)| start);
+        let scalar =
+            |start: &Start| if let Start::Scalar(name) = start { Some(name.clone()) } else { None };
+        let array =
+            |start: &Start| if let Start::Array(name) = start { Some(name.clone()) } else { None };
+        Inputs {
+            scalars: starts().filter_map(scalar).take(POOLS.0).collect(),
+            arrays: starts().filter_map(array).take(POOLS.0).collect(),
+            limits: limits
+                .into_iter()
+                .filter_map(|slot| scalar(program.names.start(slot)))
+                .take(POOLS.0)
+                .collect(),
+            constants: constants.into_iter().map(|(_, value)| value).take(POOLS.1).collect(),
+        }
+    }
+
+    /// Small values, and for every third seed the programs' constants and their neighbours too.
+    pub(crate) fn small(&self, seed: u64) -> Input {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut cells = pool(RANGES[seed as usize % RANGES.len()]);
+        let mut scalars = pool(SCALAR_RANGES[seed as usize % SCALAR_RANGES.len()]);
+        let small = scalars.len();
+        if seed % 3 == 2 {
+            let near: Vec<Int> = (0..6).filter_map(|_| self.near_constant(&mut random)).collect();
+            cells.extend(near.iter().cloned());
+            scalars.extend(near);
+        }
+        let mut input = Input::random(seed, Arc::from(cells));
+        for name in &self.scalars {
+            // A large constant as a loop's limit would only use up the fuel.
+            let choices = if seed.is_multiple_of(2) && self.limits.contains(name) {
+                small
+            } else {
+                scalars.len()
+            };
+            input.set_scalar(name.clone(), scalars[random.usize(..choices)].clone());
+        }
+        input
+    }
+
+    /// Inputs that are largely made of one constant.
+    pub(crate) fn pointed(&self) -> impl Iterator<Item = Input> {
+        let input = |(constant, seed): (&Int, u64)| {
+            let (mut input, mut random) = (self.long(2, seed), fastrand::Rng::with_seed(seed));
+            let mut chosen = |_: &&Name| seed == 0 || random.bool();
+            for name in
+                self.scalars.iter().filter(|name| !self.limits.contains(name)).filter(&mut chosen)
+            {
+                input.set_scalar(name.clone(), constant.clone());
+            }
+            for name in self.arrays.iter().filter(|_| seed > 0).filter(&mut chosen) {
+                input.set_array_default(name.clone(), constant.clone());
+            }
+            input
+        };
+        POINTED
+            .0
+            .flat_map(|seed| self.constants.iter().take(4).map(move |constant| (constant, seed)))
+            .map(input)
+    }
+
+    fn near_constant(&self, random: &mut fastrand::Rng) -> Option<Int> {
+        let constant = random.choice(&self.constants)?;
+        Some(match random.u8(..8) {
+            0 => -constant,
+            1 => constant - &Int::ONE,
+            2 | 3 => constant + &Int::ONE,
+            _ => constant.clone(),
+        })
+    }
+
+    /// Lengths that the constants suggest, and some in any case.
+    pub(crate) fn lengths(&self) -> Vec<i64> {
+        let constants =
+            self.constants.iter().filter_map(Int::to_i64).filter(|value| SIZES.0.contains(value));
+        let mut lengths: Vec<i64> =
+            constants.take(SIZES.1).chain(USUAL_SIZES).map(|size| size + OVERRUN).collect();
+        lengths.sort_unstable();
+        lengths.dedup();
+        lengths
+    }
+
+    /// An input on which loops make about `length` trips, over cells that are often all alike.
+    pub(crate) fn long(&self, length: i64, seed: u64) -> Input {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut input = self.small(seed);
+        for name in &self.limits {
+            // Of several limits, some are where loops start.
+            let value = if seed == 0 || random.u8(..3) > 0 { length } else { random.i64(0..=1) };
+            input.set_scalar(name.clone(), value.into());
+        }
+        if let Some(name) = random.choice(&self.scalars).filter(|_| seed % 4 == 3) {
+            input.set_scalar(name.clone(), length.into());
+        }
+        for name in self.arrays.iter().filter(|_| seed % 3 != 2) {
+            let near = self.near_constant(&mut random).filter(|_| seed > 3 && random.bool());
+            input.set_array_default(
+                name.clone(),
+                near.unwrap_or_else(|| Int::from(if seed == 0 { 1 } else { random.i64(-1..=2) })),
+            );
+            // A sentinel ends a scan that has no limit.
+            input.set_cell(name.clone(), length.into(), Int::ZERO);
+        }
+        input
+    }
+
+    pub(crate) fn limits(&self) -> &[Name] {
+        &self.limits
+    }
+}
+
+/// `scale * x + offset`, for some unknown `x`.
+struct Affine {
+    scale: Int,
+    offset: Int,
+}
+
+/// Reports the constant parts of an expression, and where its comparisons of one unknown tip over.
+fn harvest(expr: &Expr, report: &mut impl FnMut(Int)) -> Affine {
+    let unknown = Affine { scale: Int::ONE, offset: Int::ZERO };
+    let (operator, operands) = match expr {
+        Expr::Int(value) => return Affine { scale: Int::ZERO, offset: value.clone() },
+        Expr::Bool(_) | Expr::Var(_) | Expr::Ghost(_) => return unknown,
+        Expr::Apply(operator, operands) => (*operator, operands),
+    };
+    let parts: SmallVec<[Affine; 3]> = operands.iter().map(|part| harvest(part, report)).collect();
+    let bits = |part: &Affine| part.scale.bits().max(part.offset.bits());
+    let whole = match (operator, &parts[..]) {
+        (_, [x, y]) if !(x.scale.is_zero() || y.scale.is_zero()) || bits(x) + bits(y) > 512 => {
+            unknown
+        }
+        (Operator::Add, [x, y]) => {
+            Affine { scale: &x.scale + &y.scale, offset: &x.offset + &y.offset }
+        }
+        (Operator::Sub, [x, y]) => {
+            Affine { scale: &x.scale - &y.scale, offset: &x.offset - &y.offset }
+        }
+        (Operator::Mul, [x, y]) => Affine {
+            scale: &(&x.scale * &y.offset) + &(&y.scale * &x.offset),
+            offset: &x.offset * &y.offset,
+        },
+        (Operator::Equal | Operator::Less | Operator::LessOrEqual, [x, y]) => {
+            report((&y.offset - &x.offset).quotient(&(&x.scale - &y.scale)));
+            return unknown;
+        }
+        _ => unknown,
+    };
+    if !whole.scale.is_zero() {
+        parts.into_iter().filter(|part| part.scale.is_zero()).for_each(|part| report(part.offset));
+    }
+    whole
+}
+
+fn compared(expr: &Expr, in_comparison: bool, report: &mut impl FnMut(crate::core::Var)) {
+    match expr {
+        Expr::Var(var) if in_comparison => report(*var),
+        Expr::Apply(operator, operands)
+            if !matches!(operator, Operator::Select | Operator::Call(_)) =>
+        {
+            let inside =
+                in_comparison || matches!(operator, Operator::Less | Operator::LessOrEqual);
+            operands.iter().for_each(|operand| compared(operand, inside, report));
+        }
+        _ => {}
+    }
+}

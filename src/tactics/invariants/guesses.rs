@@ -1,0 +1,17 @@
+//! The kinds of invariant to guess.
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Guesses {
+    /// The paper's: equalities between the copies of one variable.
+    Copies,
+    /// Equalities between any two variables.
+    Equalities,
+    /// Also linear relations and bounds, in each phase of the loop and each range of cells.
+    Linear,
+    /// Also under each condition of the program.
+    Conditional,
+    /// As `Linear`, with products of two variables.
+    Polynomial,
+    /// As `Linear`, and then whatever Spacer finds.
+    Horn,
+}

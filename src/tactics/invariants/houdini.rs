@@ -1,0 +1,148 @@
+//! Houdini: start from the strongest guess, and weaken it until it is inductive.
+
+use super::guesses::Guesses;
+use super::hints::{Fate, Hints};
+use super::horn::solve_horn;
+use super::learner::{Learner, learners};
+use super::survey::constant_slots;
+use super::traces::observe;
+use crate::core::{Program, Term};
+use crate::effort::proving::{GOAL_EVERY, MAX_ROUNDS};
+use crate::kernel::{Annotations, Invariant, Product, Prover, generate};
+use crate::lang::budget::OutOfTime;
+use crate::lang::interp::Input;
+use crate::solver::{Answer, Halt};
+
+pub(crate) enum Found {
+    /// They are inductive, and imply the claims if that was checked.
+    Invariants(Vec<Invariant>),
+    /// The invariants found do not imply the claims. The input may show why, or be an artefact.
+    TooWeak(Option<Input>),
+    /// The solver gave up on a query.
+    Unanswered,
+}
+
+/// When the invariants are held against the claims.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum GoalCheck {
+    /// Also on the way, to learn early that even the present guesses are too weak.
+    Often,
+    AtTheEnd,
+    Never,
+}
+
+pub(crate) struct Houdini<'a> {
+    pub(crate) program: &'a Program,
+    pub(crate) prover: &'a mut Prover,
+    pub(crate) hints: &'a mut Hints,
+    pub(crate) product: &'a Product,
+    pub(crate) guesses: Guesses,
+    pub(crate) goal_check: GoalCheck,
+    pub(crate) samples: &'a [Input],
+    pub(crate) cases: &'a [Term],
+    /// Set once an answer is used that more effort might overturn.
+    pub(crate) is_provisional: bool,
+}
+
+impl Houdini<'_> {
+    /// The strongest guesses that fit the sample runs.
+    pub(crate) fn guess(&mut self) -> Result<Vec<Learner>, OutOfTime> {
+        let (terms, product, deadline) =
+            (&mut self.prover.terms, self.product, self.prover.session.deadline);
+        let hints = self.hints.candidates(terms, self.program, product, &constant_slots(product));
+        let mut learners = learners(terms, product, self.guesses, (&hints, self.cases), deadline)?;
+        observe(terms, product, self.samples, (&mut learners, self.hints), deadline)?;
+        learners
+            .iter()
+            .flat_map(Learner::hints)
+            .for_each(|hint| self.hints.note(hint, Fate::TrueOnRuns));
+        Ok(learners)
+    }
+
+    pub(crate) fn find(&mut self) -> Result<Found, Halt> {
+        let mut learners = self.guess()?;
+        let found = self.weaken(&mut learners)?;
+        if self.guesses != Guesses::Horn || !matches!(found, Found::TooWeak(_)) {
+            return Ok(found);
+        }
+        let Prover { terms, session, .. } = self.prover;
+        let proved: Vec<Invariant> =
+            learners.iter().map(|learner| learner.invariant(terms)).collect();
+        let state =
+            learners.iter().zip(&proved).map(|(learner, proved)| learner.state(terms, proved));
+        let state: Vec<Vec<Term>> = state.collect();
+        let Some(facts) = solve_horn(terms, session, self.product, &proved, &state)? else {
+            self.is_provisional = true;
+            return Ok(found);
+        };
+        learners.iter_mut().zip(facts).for_each(|(learner, facts)| learner.suggest(facts));
+        self.weaken(&mut learners)
+    }
+
+    fn refute(&mut self, violation: Term) -> Result<Answer, Halt> {
+        let answer =
+            self.prover.session.refute(&self.prover.terms, self.product.names(), violation)?;
+        self.is_provisional |= answer.is_provisional();
+        Ok(answer)
+    }
+
+    /// What stands between the invariants and the claims.
+    fn shortfall(&mut self, violation: Term) -> Result<Option<Found>, Halt> {
+        Ok(match self.refute(violation)? {
+            Answer::Unsat => None,
+            Answer::Sat(model) => {
+                Some(Found::TooWeak(model.input(&self.prover.terms, self.product.names())))
+            }
+            Answer::Unknown => Some(Found::Unanswered),
+        })
+    }
+
+    fn weaken(&mut self, learners: &mut [Learner]) -> Result<Found, Halt> {
+        let probes: Vec<Vec<Term>> = learners.iter().map(Learner::probes).collect();
+        // A hint's fate, and the seed for Horn clauses, are only known at the fixpoint.
+        let may_stop_early = self.goal_check == GoalCheck::Often
+            && self.guesses != Guesses::Horn
+            && learners.iter().all(|learner| learner.hints().next().is_none());
+        let rounds = if self.guesses <= Guesses::Equalities { usize::MAX } else { MAX_ROUNDS };
+        for round in 0..rounds {
+            let (terms, deadline) = (&mut self.prover.terms, self.prover.session.deadline);
+            let invariants: Vec<Invariant> =
+                learners.iter().map(|learner| learner.invariant(terms)).collect();
+            let annotations = Annotations { probes: &probes, ..Annotations::of(&invariants) };
+            let conditions = generate(terms, self.product, annotations, deadline)?;
+            if may_stop_early
+                && round.is_multiple_of(GOAL_EVERY)
+                && let Some(too_weak @ Found::TooWeak(_)) =
+                    self.shortfall(conditions.goal_violation)?
+            {
+                return Ok(too_weak);
+            }
+            let (mut is_inductive, mut weakened) = (true, false);
+            for step in &conditions.inductive {
+                let values = match self.refute(step.violation)? {
+                    Answer::Unsat => continue,
+                    Answer::Sat(model) => model.values(&self.prover.terms, &step.probes),
+                    Answer::Unknown => None,
+                };
+                let Some(values) = values else { return Ok(Found::Unanswered) };
+                let fate = if step.on_entry { Fate::NotEstablished } else { Fate::NotPreserved };
+                weakened |=
+                    learners[step.fused].admit(&values, |hint| self.hints.note(hint, fate.clone()));
+                is_inductive = false;
+            }
+            if is_inductive {
+                learners
+                    .iter()
+                    .flat_map(Learner::hints)
+                    .for_each(|hint| self.hints.note(hint, Fate::Kept));
+                let unchecked = self.goal_check == GoalCheck::Never;
+                let shortfall =
+                    if unchecked { None } else { self.shortfall(conditions.goal_violation)? };
+                return Ok(shortfall.unwrap_or(Found::Invariants(invariants)));
+            } else if !weakened {
+                break;
+            }
+        }
+        Ok(Found::TooWeak(None))
+    }
+}

@@ -1,0 +1,20 @@
+//! Finding invariants: guesses from traces, the user's hints, Houdini and Spacer.
+
+mod affine;
+mod cells;
+mod classes;
+mod guesses;
+mod hints;
+mod horn;
+mod houdini;
+mod learner;
+mod minimise;
+mod scalars;
+mod survey;
+mod table;
+mod traces;
+
+pub(crate) use guesses::Guesses;
+pub(super) use hints::Hints;
+pub(super) use houdini::{Found, GoalCheck, Houdini};
+pub(super) use minimise::minimise;

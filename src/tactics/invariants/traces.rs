@@ -1,0 +1,151 @@
+//! Runs the product on sample inputs, and shows each learner the states at its loop's head.
+
+use rustc_hash::FxHashMap;
+
+use super::hints::{Fate, Hints};
+use super::learner::Learner;
+use crate::core::{Func, Loop, Op, Symbol, Term, Terms, Var, size};
+use crate::effort::guessing::{EVALUATIONS, STATES_PER_RUN, TRACE_FUEL};
+use crate::kernel::Product;
+use crate::lang::budget::{Deadline, OutOfTime};
+use crate::lang::int::Int;
+use crate::lang::interp::Input;
+use crate::solver::{Evaluator, Interpretation};
+use crate::tactics::machine::{Machine, Observer, Value};
+
+pub(super) fn observe(
+    terms: &Terms,
+    product: &Product,
+    samples: &[Input],
+    (learners, hints): (&mut [Learner], &mut Hints),
+    deadline: Deadline,
+) -> Result<(), OutOfTime> {
+    let watch = |learner| Watch::new(terms, learner);
+    let watches = learners.iter_mut().map(watch).collect();
+    let mut tracer =
+        Tracer { terms, hints, watches, evaluations: 0, random: fastrand::Rng::with_seed(1) };
+    let size = size(product.code()) as u64;
+    let [per_run, mut total] = TRACE_FUEL.map(|(fuel, more)| fuel + more * size);
+    for (run, input) in samples.iter().enumerate() {
+        deadline.check()?;
+        if total == 0 || (run >= EVALUATIONS.1 && tracer.evaluations > EVALUATIONS.0) {
+            break;
+        }
+        let mut machine = Machine::new(product.names(), input, per_run, deadline);
+        tracer.watches.iter_mut().for_each(|watch| watch.states = 0);
+        // A run that does not finish has still reached the states that it shows.
+        _ = machine.run(product.code(), &mut tracer);
+        total = total.saturating_sub(per_run - machine.fuel);
+    }
+    Ok(())
+}
+
+struct Watch<'a> {
+    learner: &'a mut Learner,
+    /// For the terms about scalars, and for those about an index.
+    evaluators: [Evaluator; 2],
+    old: FxHashMap<Var, Value>,
+    /// Only the variables whose entry values are asked for are kept.
+    remembered: Vec<Var>,
+    states: usize,
+}
+
+impl<'a> Watch<'a> {
+    fn new(terms: &Terms, learner: &'a mut Learner) -> Watch<'a> {
+        let olds = terms.reachable(&learner.probes()).into_iter().filter_map(|term| {
+            match terms.as_symbol(term) {
+                Some(Symbol::Old(var)) => Some(var),
+                _ => None,
+            }
+        });
+        let evaluators = learner.probe_groups().map(|probes| Evaluator::new(terms, &probes));
+        Watch {
+            remembered: olds.collect(),
+            learner,
+            evaluators,
+            old: FxHashMap::default(),
+            states: 0,
+        }
+    }
+}
+
+struct Tracer<'a> {
+    terms: &'a Terms,
+    hints: &'a mut Hints,
+    watches: Vec<Watch<'a>>,
+    evaluations: usize,
+    random: fastrand::Rng,
+}
+
+impl Observer for Tracer<'_> {
+    fn at_head(&mut self, repeat: &Loop, trips: usize, machine: &Machine<'_>) {
+        let Some(watch) = repeat.fused().map(|at| &mut self.watches[at]) else {
+            return;
+        };
+        watch.states += 1;
+        if watch.states > STATES_PER_RUN {
+            return;
+        }
+        if trips == 0 {
+            watch.old = watch.remembered.iter().map(|&var| (var, machine.value(var))).collect();
+        }
+        let mut state = State { terms: self.terms, machine, old: &watch.old, index: Int::ZERO };
+        let Some(scalars) = watch.evaluators[0].run(self.terms, &mut state) else { return };
+        watch.learner.scalars.admit(&scalars);
+        self.evaluations += scalars.len();
+
+        // Cells differ where they were last written, and ranges end near the scalars' values.
+        let mut indices: Vec<Int> = watch
+            .learner
+            .classes
+            .arrays()
+            .filter_map(|var| machine.value(var).cells()?.last_written.clone())
+            .collect();
+        indices.sort_unstable();
+        indices.dedup();
+        self.random.shuffle(&mut indices);
+        indices.truncate(3);
+        let numbers = &scalars[..watch.learner.scalars.numbers().len()];
+        for _ in 0..if watch.learner.cells.probes().next().is_some() { 4 } else { 1 } {
+            let near = self.random.choice(numbers).cloned().unwrap_or_default();
+            indices.push(&near + &self.random.i64(-2..=2).into());
+        }
+        for index in indices {
+            state.index = index;
+            if let Some(values) = watch.evaluators[1].run(self.terms, &mut state) {
+                watch
+                    .learner
+                    .admit_at_index(&values, |hint| self.hints.note(hint, Fate::FalseOnARun));
+                self.evaluations += values.len();
+            }
+        }
+    }
+}
+
+struct State<'a> {
+    terms: &'a Terms,
+    machine: &'a Machine<'a>,
+    old: &'a FxHashMap<Var, Value>,
+    index: Int,
+}
+
+impl Interpretation for State<'_> {
+    fn scalar(&mut self, term: Term, args: &[Int]) -> Int {
+        match self.terms.op(term) {
+            Op::Apply(Func::Source(function)) => {
+                self.machine.input.call(self.machine.names.function_name(*function), args)
+            }
+            _ => self.cell(term, &Int::ZERO),
+        }
+    }
+
+    fn cell(&mut self, array: Term, index: &Int) -> Int {
+        let (names, input) = (self.machine.names, self.machine.input);
+        match self.terms.as_symbol(array) {
+            Some(Symbol::Current(var)) => self.machine.value(var).at(index, input),
+            Some(Symbol::Old(var)) => self.old[&var].at(index, input),
+            Some(Symbol::Input(slot)) => Value::initial(names.start(slot), input).at(index, input),
+            _ => self.index.clone(),
+        }
+    }
+}

@@ -1,0 +1,48 @@
+//! All that guesses: alignments, invariants, Horn clauses, inputs and unrolling.
+//!
+//! A tactic may be wrong. What it finds counts only once the kernel has accepted the lemma, or the
+//! interpreter has replayed the input. A tactic of your own runs with
+//! [`verify_with`](crate::verify::verify_with), and `docs/architecture.md` has one.
+
+mod alignments;
+mod attempt;
+mod goal;
+mod induction;
+mod inputs;
+mod invariants;
+mod machine;
+mod obstacle;
+mod pairing;
+mod paper;
+mod plan;
+mod readable;
+mod replays;
+mod reverse;
+mod rewriting;
+mod samples;
+mod search;
+mod sweep;
+mod tactic;
+mod unroll;
+
+pub use goal::Goal;
+pub(crate) use induction::{Induction, Scope, review_hints};
+pub(crate) use invariants::Guesses;
+#[cfg(test)]
+pub(crate) use machine::Value;
+pub(crate) use machine::{Machine, Stop};
+pub(crate) use obstacle::{Obstacle, Setback};
+pub(crate) use paper::Paper;
+pub(crate) use readable::readable_certificate;
+pub(crate) use reverse::Reversal;
+pub(crate) use rewriting::{CaseSplit, Rewriting};
+pub(crate) use search::{AlongRuns, Testing, Unrolling};
+pub(crate) use sweep::Sweep;
+pub use tactic::{Budget, Ending, Tactic};
+pub(crate) use unroll::{Bounds, unroll};
+#[cfg(test)]
+pub(crate) use {
+    alignments::Adjustment,
+    paper::shared_code,
+    plan::{Fusing, Plan},
+};

@@ -1,0 +1,100 @@
+//! The choices that decide a product, and the steps and pairings that state them.
+
+use super::alignments::{Adjustment, Adjustments};
+use super::pairing::align;
+use crate::certificate::{Claim, Formula, Keep, LoopName, Pairing, Reshape, Rule, Wait};
+use crate::core::{Expr, Loop, Operator, Program, Stmt};
+use crate::kernel::{Error, Kernel, outermost_loops};
+
+/// Which loops are paired, and so need invariants. The others are summarised.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Fusing {
+    Nothing,
+    /// All but those whose code is the same in every version.
+    Edited,
+    All,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Plan {
+    pub(crate) claim: Claim,
+    /// What is summarised or sliced before the loops are aligned.
+    pub(crate) first: Option<Rule>,
+    pub(crate) fusing: Fusing,
+    pub(crate) adjustments: Adjustments,
+}
+
+impl Plan {
+    pub(super) fn sliced(claim: Claim, keep: Keep, fusing: Fusing) -> Plan {
+        Plan { claim, first: Some(Rule::Slice(keep)), fusing, adjustments: Adjustments::new() }
+    }
+
+    /// The steps, and pairings that have no invariants yet.
+    pub(crate) fn derive(
+        &self,
+        kernel: &mut Kernel<'_>,
+    ) -> Result<(Vec<Rule>, Vec<Pairing>), Error> {
+        let (claims, mut steps) =
+            (std::slice::from_ref(&self.claim), Vec::from_iter(self.first.clone()));
+        // Inner and later loops come first, so that copies and joins take in their changes.
+        for (&name, adjustment) in self.adjustments.iter().rev() {
+            steps.extend(reshapes(*adjustment).into_iter().map(|how| Rule::Reshape(name, how)));
+            if *adjustment == Adjustment::JoinNext
+                && let Err(Error::Rejected(_)) = kernel.subgoal(claims, &steps)
+            {
+                steps.pop();
+            }
+        }
+        let (goal, mut pairings) = (kernel.subgoal(claims, &steps)?, Vec::new());
+        if self.fusing != Fusing::Nothing {
+            let blocks: Vec<&[Stmt]> =
+                goal.versions.iter().map(|own| &*goal.code[own.index()]).collect();
+            self.pair(goal.program, &blocks, &mut pairings);
+        }
+        Ok((steps, pairings))
+    }
+
+    fn adjustment(&self, repeat: &Loop) -> Option<Adjustment> {
+        self.adjustments.get(&LoopName { copy: 1, ..repeat.name()? }).copied()
+    }
+
+    fn pair(&self, program: &Program, blocks: &[&[Stmt]], pairings: &mut Vec<Pairing>) {
+        let sequences: Vec<Vec<&Loop>> =
+            blocks.iter().map(|block| outermost_loops(block)).collect();
+        for column in align(&sequences, &|own| self.adjustment(own) == Some(Adjustment::StandAside))
+        {
+            let loops: Vec<&Loop> =
+                column.iter().map(|&(block, at)| sequences[block][at]).collect();
+            let same = |own: &&Loop| {
+                own.cond.same_code(&loops[0].cond) && Stmt::same_block(&own.body, &loops[0].body)
+            };
+            let is_shared =
+                || loops.len() == self.claim.relation.versions().len() && loops.iter().all(same);
+            if loops.iter().all(|own| own.follows) || (self.fusing == Fusing::Edited && is_shared())
+            {
+                continue;
+            }
+            let wait = |own: &&Loop| {
+                let Adjustment::Await { low, high } = self.adjustment(own)? else { return None };
+                let early = Expr::apply(Operator::Less, [Expr::Var(low), Expr::Var(high)]);
+                let cond = Formula::new(early.in_hint_syntax(program, &program.names));
+                Some(Wait { waiting: own.name()?, cond })
+            };
+            let pairing = Pairing::of(loops.iter().filter_map(|own| own.name()).collect());
+            pairings.push(Pairing { waits: loops.iter().filter_map(wait).collect(), ..pairing });
+            self.pair(program, &loops.iter().map(|own| &*own.body).collect::<Vec<_>>(), pairings);
+        }
+    }
+}
+
+fn reshapes(adjustment: Adjustment) -> Vec<Reshape> {
+    match adjustment {
+        Adjustment::Peel(count) => vec![Reshape::Peel(count)],
+        Adjustment::Follow { stride, tail: 0 } => vec![Reshape::Follow(stride)],
+        Adjustment::Follow { stride, tail } => vec![Reshape::Follow(stride), Reshape::Peel(tail)],
+        Adjustment::Span(count) => vec![Reshape::Follow(1); count],
+        Adjustment::Sink(depth) => vec![Reshape::Sink(depth)],
+        Adjustment::JoinNext => vec![Reshape::Join],
+        Adjustment::StandAside | Adjustment::Await { .. } => Vec::new(),
+    }
+}

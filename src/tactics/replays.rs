@@ -1,0 +1,73 @@
+//! What running the source programs has shown.
+
+use indexmap::IndexMap;
+
+use crate::core::Program;
+use crate::lang::budget::{Deadline, OutOfTime};
+use crate::lang::interp::{End, Input};
+use crate::lang::syntax::ast::{Kind, Name};
+use crate::witness::{Conflict, Replay, replay};
+
+pub(crate) struct Replays<'a> {
+    program: &'a Program,
+    /// Go on after a conflict.
+    all_outputs: bool,
+    deadline: Deadline,
+    /// By output name, in the order found.
+    pub(crate) conflicts: IndexMap<Name, Conflict>,
+    /// Whether all four versions have been seen to finish on one input.
+    pub(crate) all_finished: bool,
+    /// The first input seen on which only the merge does not finish.
+    pub(crate) merge_stopped: Option<(Input, End)>,
+}
+
+impl<'a> Replays<'a> {
+    pub(super) fn new(program: &'a Program, all_outputs: bool, deadline: Deadline) -> Self {
+        let conflicts = IndexMap::new();
+        Replays {
+            program,
+            all_outputs,
+            deadline,
+            conflicts,
+            all_finished: false,
+            merge_stopped: None,
+        }
+    }
+
+    pub(super) fn wants_all_outputs(&self) -> bool {
+        self.all_outputs
+    }
+
+    pub(super) fn leaves_open(&self, name: &Name) -> bool {
+        self.conflicts.is_empty() || (self.all_outputs && !self.conflicts.contains_key(name))
+    }
+
+    /// Runs the versions, with more fuel for a longer program, and gives the steps taken.
+    pub(super) fn run(&mut self, input: &Input, fuel: u64) -> Result<u64, OutOfTime> {
+        let (scenario, fuel) = (&self.program.scenario, fuel + 4 * self.program.size as u64);
+        loop {
+            self.deadline.check()?;
+            let open =
+                scenario.outputs().iter().filter(|(name, _)| !self.conflicts.contains_key(name));
+            let open: Vec<(Name, Kind)> = open.cloned().collect();
+            let (result, steps) = replay(scenario, input, &open, fuel, self.deadline);
+            match result {
+                Replay::Unfinished(
+                    [End::Finished, End::Finished, End::Finished, end @ End::AssumeFailed(_)],
+                ) => {
+                    self.merge_stopped.get_or_insert_with(|| (input.clone(), end));
+                }
+                Replay::Unfinished(_) => {}
+                Replay::Agrees => self.all_finished = true,
+                Replay::Conflict(conflict) => {
+                    self.all_finished = true;
+                    self.conflicts.insert(conflict.output_name().into(), conflict);
+                    if self.all_outputs {
+                        continue;
+                    }
+                }
+            }
+            return Ok(steps.iter().sum());
+        }
+    }
+}

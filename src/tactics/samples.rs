@@ -1,0 +1,108 @@
+//! Sample runs, which show what is worth trying to prove and how the loops relate.
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::inputs::Inputs;
+use super::machine::{Machine, Observer, Stop, Value};
+use crate::core::{Loop, LoopId, Output, Program, Slot};
+use crate::effort::guessing::{SAMPLE_FUEL, SAMPLES};
+use crate::lang::budget::{Deadline, OutOfTime};
+use crate::lang::int::Int;
+use crate::lang::interp::Input;
+use crate::lang::version::Version;
+
+/// What one loop did in one run.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Trips {
+    pub(super) total: usize,
+    pub(super) entries: usize,
+    pub(super) longest: usize,
+}
+
+#[derive(Default)]
+pub(super) struct TripCounts(FxHashMap<LoopId, Trips>);
+
+impl TripCounts {
+    pub(super) fn of(&self, id: LoopId) -> Trips {
+        self.0.get(&id).copied().unwrap_or_default()
+    }
+}
+
+impl Observer for TripCounts {
+    fn at_head(&mut self, repeat: &Loop, trips: usize, _: &Machine<'_>) {
+        let counts = self.0.entry(repeat.id).or_default();
+        counts.entries += usize::from(trips == 0);
+        counts.total += usize::from(trips > 0);
+        counts.longest = counts.longest.max(trips);
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Samples {
+    /// Inputs on which no version fails an `assume`.
+    pub(super) inputs: Vec<Input>,
+    /// For each input on which all finish.
+    pub(super) trips: Vec<TripCounts>,
+    differing: FxHashSet<(Slot, Version, Version)>,
+}
+
+impl Samples {
+    pub(super) fn collect(
+        program: &Program,
+        open: &[Output],
+        inputs: &Inputs,
+        deadline: Deadline,
+    ) -> Result<Samples, OutOfTime> {
+        let mut samples = Samples::default();
+        let [fuel, mut total] = SAMPLE_FUEL.map(|(fuel, more)| fuel + more * program.size as u64);
+        let mut run = |samples: &mut Samples, input: &Input| {
+            deadline.check()?;
+            if total == 0 {
+                return Ok(None);
+            }
+            let mut trips = TripCounts::default();
+            let mut machine = Machine::new(&program.names, input, fuel, deadline);
+            let outcome =
+                program.versions.iter().try_for_each(|code| machine.run(code, &mut trips));
+            total = total.saturating_sub(fuel - machine.fuel);
+            if outcome.is_ok() {
+                open.iter().for_each(|output| samples.compare(output.slot, &machine));
+                samples.trips.push(trips);
+            }
+            Ok(Some(outcome))
+        };
+        for input in (0..SAMPLES.1).map(|seed| inputs.small(seed)) {
+            match run(&mut samples, &input)? {
+                None => break,
+                Some(Err(Stop::AssumeFailed)) => {}
+                Some(_) => samples.inputs.push(input),
+            }
+            if samples.inputs.len() >= SAMPLES.0 {
+                break;
+            }
+        }
+        // Only large values tell the strides of a loop that divides them.
+        for length in inputs.lengths() {
+            run(&mut samples, &inputs.long(length, 0))?;
+        }
+        Ok(samples)
+    }
+
+    fn compare(&mut self, slot: Slot, machine: &Machine<'_>) {
+        let values = Version::ALL.map(|version| machine.value(slot.of(version)));
+        let written = values.iter().filter_map(Value::cells).flat_map(|cells| cells.written.keys());
+        for index in written.chain([&Int::ZERO]) {
+            let cells = values.each_ref().map(|value| value.at(index, machine.input));
+            for (at, left) in Version::ALL.into_iter().enumerate() {
+                let others =
+                    Version::ALL[at + 1..].iter().filter(|right| cells[at] != cells[right.index()]);
+                self.differing.extend(others.map(|&right| (slot, left, right)));
+            }
+        }
+    }
+
+    /// Whether two versions, the earlier first, gave the same output on every sample.
+    pub(super) fn agree(&self, output: &Output, (left, right): (Version, Version)) -> bool {
+        !self.differing.contains(&(output.slot, left, right))
+    }
+}

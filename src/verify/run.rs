@@ -1,0 +1,138 @@
+//! Runs a list of tactics on a scenario.
+
+use std::time::Instant;
+
+use super::options::Options;
+use super::outcome::{DroppedHint, Error, Outcome, Stats};
+use super::verdicts::verdicts;
+use super::{explain, finishing, lints, unknown};
+use crate::certificate::Certificate;
+use crate::core::Program;
+use crate::effort::proving::SIDE_BY_SIDE;
+use crate::effort::solver::{PASSES, STATEMENTS_PER_UNIT};
+use crate::kernel::{Halt, Kernel, Settings};
+use crate::lang::budget::{Deadline, OutOfTime, with_deep_stack};
+use crate::lang::diff::Edits;
+use crate::lang::scenario::Scenario;
+use crate::lang::version::Version;
+use crate::tactics::{Budget, Ending, Goal, Tactic, readable_certificate, review_hints};
+
+/// Proves a merge conflict-free, or finds an input on which it is not.
+///
+/// # Errors
+///
+/// If a goal needs the solver and it is missing or broken, or if a query cannot be saved.
+pub fn verify(scenario: &Scenario, options: &Options) -> Result<Outcome, Error> {
+    verify_with(scenario, options, &options.tactics())
+}
+
+/// As [`verify`], with these tactics in place of the strategy's. Each runs in turn until every
+/// output has a verdict. Those that ran out of effort then run once more, with ten times as much.
+///
+/// # Errors
+///
+/// As [`verify`].
+pub fn verify_with(
+    scenario: &Scenario,
+    options: &Options,
+    tactics: &[Box<dyn Tactic>],
+) -> Result<Outcome, Error> {
+    let (start, deadline) = (Instant::now(), Deadline::after(options.timeout));
+    let mut outcome = with_deep_stack(|| match prepare(scenario, deadline) {
+        Ok((edits, program)) => run(&program, &edits, options, tactics, deadline),
+        Err(OutOfTime) => Ok(unknown::before_starting(scenario, options)),
+    })?;
+    outcome.stats.elapsed = start.elapsed();
+    Ok(outcome)
+}
+
+fn prepare(scenario: &Scenario, deadline: Deadline) -> Result<(Edits, Program), OutOfTime> {
+    let diff = || with_deep_stack(|| scenario.edits(deadline));
+    let lower = || with_deep_stack(|| Program::lower(scenario, None, deadline));
+    let is_long = scenario.program(Version::Base).body.len() > SIDE_BY_SIDE;
+    let (edits, program) = if is_long { rayon::join(diff, lower) } else { (diff(), lower()) };
+    Ok((edits?, program?))
+}
+
+fn run(
+    program: &Program,
+    edits: &Edits,
+    options: &Options,
+    tactics: &[Box<dyn Tactic>],
+    deadline: Deadline,
+) -> Result<Outcome, Error> {
+    let settings = Settings {
+        solver: options.solver.clone(),
+        emit_smt: options.emit_smt.clone(),
+        ..Settings::default()
+    };
+    let progress = |step: &str| options.progress.iter().for_each(|progress| progress.report(step));
+    let goal = &mut Goal::new(
+        Kernel::until(program, &settings, deadline),
+        edits,
+        options.all_outputs,
+        &progress,
+    );
+    let out_of_time = timed_out(decide(goal, tactics))?;
+    let mut warnings = lints::check(goal);
+    timed_out(finishing::check(goal, &mut warnings))?;
+
+    goal.kernel.prover.session.limits = Budget { thorough: true, ..budget(program, 0) }.limits();
+    if goal.replays.conflicts.is_empty() {
+        timed_out(review_hints(goal, true))?;
+    }
+    let certificate = match options.explain || options.readable_proof {
+        true => readable_certificate(goal),
+        false => Certificate::new(goal.kernel.findings().map(|(lemma, _)| lemma.clone()).collect()),
+    };
+    let explanation =
+        if options.explain { explain::sketch(goal, &certificate) } else { Vec::new() };
+    let (verdict, outputs) = verdicts(goal, &certificate, options, out_of_time);
+    let session = &goal.kernel.prover.session;
+    Ok(Outcome {
+        verdict,
+        outputs,
+        warnings,
+        syntactically_conflict_free: Some(edits.is_syntactically_conflict_free()),
+        dropped_hints: goal.hints.dropped().map(|(text, why)| DroppedHint { text, why }).collect(),
+        explanation,
+        stats: Stats {
+            holes: edits.holes(),
+            solver_queries: session.queries,
+            query_bytes: session.bytes,
+            ..Stats::default()
+        },
+    })
+}
+
+fn budget(program: &Program, pass: usize) -> Budget {
+    Budget { effort: PASSES[pass] + program.size as u64 / STATEMENTS_PER_UNIT, thorough: pass > 0 }
+}
+
+fn decide(goal: &mut Goal<'_>, tactics: &[Box<dyn Tactic>]) -> Result<(), Halt> {
+    review_hints(goal, false)?;
+    let mut pending: Vec<&dyn Tactic> = tactics.iter().map(AsRef::as_ref).collect();
+    for pass in 0..PASSES.len() {
+        let budget = budget(goal.program, pass);
+        for tactic in std::mem::take(&mut pending) {
+            goal.kernel.prover.session.limits = budget.limits();
+            if tactic.run(goal, budget)? == Ending::OutOfEffort {
+                pending.push(tactic);
+            }
+            if goal.is_decided() {
+                return Ok(());
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Running out of time leads to a verdict. The other reasons to halt do not.
+fn timed_out(result: Result<(), Halt>) -> Result<bool, Error> {
+    match result {
+        Ok(()) => Ok(false),
+        Err(Halt::OutOfTime) => Ok(true),
+        Err(Halt::Solver(error)) => Err(Error::Solver(error)),
+        Err(Halt::EmitSmt(path, error)) => Err(Error::EmitSmt(path, error)),
+    }
+}

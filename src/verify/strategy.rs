@@ -1,0 +1,75 @@
+//! Each strategy as a list of tactics. The order is fixed, and so is each tactic's effort, so the
+//! answer does not depend on a race.
+
+use super::options::{Options, Strategy};
+use crate::effort::proving::LONG_PROGRAM;
+use crate::effort::search::DEPTHS;
+use crate::kernel::Halt;
+use crate::tactics::Guesses::{Conditional, Equalities, Horn, Linear, Polynomial};
+use crate::tactics::Scope::{EditedLoops, Hinted, Loops, Summaries, Unsliced};
+use crate::tactics::{
+    AlongRuns, Budget, CaseSplit, Ending, Goal, Induction, Paper, Reversal, Rewriting, Sweep,
+    Tactic, Testing, Unrolling,
+};
+
+impl Options {
+    /// The tactics of the chosen strategy, in order.
+    pub fn tactics(&self) -> Vec<Box<dyn Tactic>> {
+        match self.strategy {
+            Strategy::Auto => auto(self.search),
+            Strategy::Compositional => vec![Box::new(Paper { summarises: true })],
+            Strategy::Product => vec![Box::new(Paper { summarises: false })],
+        }
+    }
+}
+
+/// Cheap steps first, with proof and refutation taking turns.
+fn auto(tests: bool) -> Vec<Box<dyn Tactic>> {
+    let testing: Condition = if tests { |_| true } else { |_| false };
+    // One query about all of a long program costs far more than many about its edits.
+    let long: Condition = |goal| goal.program.size > LONG_PROGRAM;
+    let short: Condition = |goal| goal.program.size <= LONG_PROGRAM;
+    let hinted: Condition = |goal| !goal.program.scenario.invariants().is_empty();
+    vec![
+        Box::new(Rewriting),
+        Box::new(When(testing, Testing::First)),
+        Box::new(CaseSplit),
+        Box::new(When(testing, Testing::Small)),
+        Box::new(When(hinted, Induction(Hinted, Equalities))),
+        Box::new(When(long, Sweep)),
+        Box::new(When(short, Induction(Summaries, Equalities))),
+        Box::new(Induction(EditedLoops, Equalities)),
+        Box::new(When(long, AlongRuns::Short)),
+        Box::new(When(long, Induction(Summaries, Equalities))),
+        Box::new(When(hinted, Induction(Hinted, Linear))),
+        Box::new(Unrolling(DEPTHS[0])),
+        Box::new(Induction(Loops, Equalities)),
+        Box::new(Unrolling(DEPTHS[1])),
+        Box::new(When(testing, Testing::Many)),
+        Box::new(Induction(Loops, Linear)),
+        // Each fold walks all that came before it.
+        Box::new(When(short, Reversal)),
+        Box::new(Induction(Loops, Polynomial)),
+        Box::new(Unrolling(DEPTHS[2])),
+        Box::new(Induction(Loops, Conditional)),
+        Box::new(When(testing, Testing::Long)),
+        Box::new(AlongRuns::Long),
+        Box::new(Induction(Unsliced, Linear)),
+        Box::new(Unrolling(DEPTHS[3])),
+        Box::new(Induction(Unsliced, Conditional)),
+        Box::new(Induction(Loops, Horn)),
+        Box::new(Unrolling(DEPTHS[4])),
+        Box::new(Unrolling(DEPTHS[5])),
+    ]
+}
+
+type Condition = fn(&Goal<'_>) -> bool;
+
+/// A tactic that runs only on some goals.
+struct When<T>(Condition, T);
+
+impl<T: Tactic> Tactic for When<T> {
+    fn run(&self, goal: &mut Goal<'_>, budget: Budget) -> Result<Ending, Halt> {
+        if self.0(goal) { self.1.run(goal, budget) } else { Ok(Ending::Exhausted) }
+    }
+}

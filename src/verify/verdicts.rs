@@ -1,0 +1,52 @@
+//! Turns what the kernel accepted and what the interpreter replayed into verdicts.
+
+use std::time::Duration;
+
+use rustc_hash::FxHashMap;
+
+use super::options::Options;
+use super::outcome::Verdict;
+use super::unknown;
+use crate::certificate::Certificate;
+use crate::core::Output;
+use crate::kernel::check_outputs;
+use crate::lang::budget::Deadline;
+use crate::tactics::Goal;
+
+/// Time to tidy a conflict that was found at the last moment.
+const GRACE: Duration = Duration::from_millis(100);
+
+/// The verdict on the scenario, and on each output name if those were asked for.
+pub(super) fn verdicts(
+    goal: &mut Goal<'_>,
+    certificate: &Certificate,
+    options: &Options,
+    out_of_time: bool,
+) -> (Verdict, Vec<(String, Verdict)>) {
+    let (program, scenario) = (goal.program, &goal.program.scenario);
+    let is_late = goal.deadline().remaining().is_some_and(|left| left < GRACE);
+    let deadline = if is_late { Deadline::after(GRACE) } else { goal.deadline() };
+    let mut conflicts = std::mem::take(&mut goal.replays.conflicts);
+    for conflict in conflicts.values_mut() {
+        let strongest = conflict.clone().with_strongest_kind(scenario, deadline);
+        *conflict = strongest.shrunk(scenario, deadline).blamed(scenario, deadline);
+    }
+
+    let proved: Vec<Output> =
+        program.outputs.iter().filter(|own| goal.is_proved(own)).cloned().collect();
+    let proof = check_outputs(&mut goal.kernel, certificate, &proved).ok();
+    let unproved = program.outputs.iter().filter(|own| proof.is_none() || !goal.is_proved(own));
+    let unproved: Vec<&Output> = unproved.collect();
+    let verdict = |conflict: Option<&_>, unproved: &[&Output]| match (conflict.cloned(), &proof) {
+        (Some(conflict), _) => Verdict::Conflict(conflict),
+        (None, Some(proof)) if unproved.is_empty() => Verdict::Verified(proof.clone()),
+        _ => Verdict::Unknown(unknown::explain(goal, options, unproved, out_of_time)),
+    };
+    let mut by_name: FxHashMap<&str, Vec<&Output>> = FxHashMap::default();
+    unproved.iter().for_each(|own| by_name.entry(&own.name).or_default().push(own));
+    let each = scenario.outputs().iter().filter(|_| options.all_outputs).map(|(name, _)| {
+        let unproved = by_name.get(name.as_str()).map_or(&[][..], Vec::as_slice);
+        (name.to_string(), verdict(conflicts.get(name), unproved))
+    });
+    (verdict(conflicts.values().next(), &unproved), each.collect())
+}
