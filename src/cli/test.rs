@@ -6,7 +6,7 @@ use std::time::Instant;
 use clap::ValueEnum;
 use mergeproof::report::{Report, SCHEMA};
 use mergeproof::scenario::{Expectation, Scenario};
-use mergeproof::verify::{Options, Verdict, verify};
+use mergeproof::verify::{Options, Verdict};
 use serde::Serialize;
 
 use super::options::VerifyArgs;
@@ -15,7 +15,7 @@ use super::rows::{Row, summary};
 use super::status::{Failure, Status};
 use super::supervise::{self, Clock};
 use super::verify::run_arguments;
-use super::{discover, output};
+use super::{beside, discover, output};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -104,7 +104,7 @@ fn check(path: PathBuf, args: &VerifyArgs, clock: &Clock) -> Result<Row, Failure
     let scenario = args.apply(Scenario::load(&paths)?)?;
     let expectation = scenario.expectation()?.unwrap_or_default();
     let options = clock.options();
-    let outcome = verify(&scenario, &options)?;
+    let outcome = beside::verify(&paths[0], &scenario, &options)?;
     let verdict = outcome.verdict();
     let (kind, reason) = match verdict {
         Verdict::Verified(_) => (None, None),

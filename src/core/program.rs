@@ -5,7 +5,7 @@ use std::fmt;
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashSet;
 
-use super::code::{Block, Stmt, each_statement};
+use super::code::{Block, Loop, Stmt, each_statement};
 use super::lower::{SharedRuns, lower};
 use super::names::{Names, Slot, Start};
 use super::print::print_block;
@@ -80,6 +80,19 @@ impl Program {
     /// One version's statements.
     pub fn code(&self, version: Version) -> &[Stmt] {
         &self.versions[version.index()]
+    }
+
+    /// One version's loops in the order written, outer ones first.
+    pub fn loops(&self, version: Version) -> Vec<&Loop> {
+        let mut loops = Vec::new();
+        with_deep_stack(|| {
+            each_statement(self.code(version), &mut |stmt| {
+                if let Stmt::Loop(repeat) = stmt {
+                    loops.push(&**repeat);
+                }
+            });
+        });
+        loops
     }
 
     /// The outputs that some version mentions. Any other keeps its input value in all four.

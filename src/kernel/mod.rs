@@ -29,6 +29,7 @@ mod counterexample;
 mod dependence;
 mod execution;
 mod fold;
+mod inspect;
 mod instantiate;
 mod invariant;
 mod ledger;

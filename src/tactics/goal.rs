@@ -13,7 +13,7 @@ use super::samples::Samples;
 use crate::certificate::{Claim, Lemma, Relation, Variable};
 use crate::core::{Output, Program, Slot};
 use crate::effort::search::MODEL_FUEL;
-use crate::kernel::{self, Kernel, Rejection};
+use crate::kernel::{self, Kernel, Product, Rejection};
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::diff::Edits;
 use crate::lang::interp::Input;
@@ -79,11 +79,21 @@ impl<'a> Goal<'a> {
     ///
     /// If time runs out, or the solver fails. A rejection is no error.
     pub fn offer(&mut self, lemma: &Lemma) -> Result<Result<(), Box<Rejection>>, Halt> {
-        match self.kernel.accept(lemma) {
-            Ok(_) => Ok(Ok(())),
-            Err(kernel::Error::Rejected(rejection)) => Ok(Err(rejection)),
-            Err(kernel::Error::Halted(halt)) => Err(halt),
-        }
+        rejected_or_halted(self.kernel.accept(lemma).map(drop))
+    }
+
+    /// The product that a lemma is about, as [`Kernel::product`] gives it, to guess invariants for.
+    ///
+    /// # Errors
+    ///
+    /// If time runs out. A rejection is no error.
+    pub fn product(&mut self, lemma: &Lemma) -> Result<Result<Product, Box<Rejection>>, Halt> {
+        rejected_or_halted(self.kernel.product(lemma))
+    }
+
+    /// The lemmas that the kernel has accepted so far, from any tactic.
+    pub fn lemmas(&self) -> impl Iterator<Item = &Lemma> {
+        self.kernel.findings().map(|(lemma, _)| lemma)
     }
 
     /// Runs the four versions on an input, and says whether that showed a new conflict.
@@ -142,5 +152,15 @@ impl<'a> Goal<'a> {
             )?),
         };
         Ok(self.samples.insert(samples).clone())
+    }
+}
+
+fn rejected_or_halted<T>(
+    result: Result<T, kernel::Error>,
+) -> Result<Result<T, Box<Rejection>>, Halt> {
+    match result {
+        Ok(value) => Ok(Ok(value)),
+        Err(kernel::Error::Rejected(rejection)) => Ok(Err(rejection)),
+        Err(kernel::Error::Halted(halt)) => Err(halt),
     }
 }

@@ -6,6 +6,7 @@
 
 mod alignments;
 mod attempt;
+mod given;
 mod goal;
 mod induction;
 mod inputs;

@@ -6,8 +6,12 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use mergeproof::certificate::Certificate;
+use mergeproof::kernel::{Kernel, Proof, Settings, check};
+use mergeproof::program::Program;
+use mergeproof::report::proof_file;
 use mergeproof::scenario::{Expectation, Scenario};
-use mergeproof::verify::{Options, Outcome, Strategy, Verdict, verify};
+use mergeproof::verify::{Options, Outcome, Strategy, Verdict, verify_with};
 use rayon::prelude::*;
 
 use crate::support::{for_tests, project_path};
@@ -42,6 +46,18 @@ fn uses_pinned_solver() -> bool {
     std::env::var_os("MERGEPROOF_SOLVER").is_none_or(|solver| solver.is_empty())
 }
 
+/// Puts a proof through its text, and through a kernel that shares nothing with the search.
+fn check_again(scenario: &Scenario, proof: &Proof) -> Result<(), Box<dyn std::error::Error>> {
+    let read = Certificate::parse("found.proof", proof_file(scenario, proof))?;
+    if read.to_string() != proof.certificate().to_string() {
+        return Err("it reads back as another".into());
+    }
+    let (program, mut settings) = (Program::of(scenario), Settings::default());
+    (settings.timeout, settings.solver) = (TIME_TO_DECIDE, for_tests());
+    check(&mut Kernel::new(&program, &settings), &read)?;
+    Ok(())
+}
+
 /// The outcome, unless it is an error or contradicts the expectation.
 fn outcome(path: &Path, strategy: Strategy, timeout: Duration) -> Result<Outcome, String> {
     let scenario = Scenario::load(&[path]).map_err(|error| error.to_string())?;
@@ -51,7 +67,14 @@ fn outcome(path: &Path, strategy: Strategy, timeout: Duration) -> Result<Outcome
     options.strategy = strategy;
     options.timeout = timeout;
     options.solver = for_tests();
-    let outcome = verify(&scenario, &options).map_err(|error| error.to_string())?;
+    let (by_hand, mut tactics) = (path.with_extension("proof"), options.tactics());
+    if strategy == Strategy::Auto && by_hand.is_file() {
+        tactics.insert(0, Box::new(Certificate::load(by_hand).map_err(|error| error.to_string())?));
+    }
+    let outcome = verify_with(&scenario, &options, &tactics).map_err(|error| error.to_string())?;
+    if let Verdict::Verified(proof) = outcome.verdict() {
+        check_again(&scenario, proof).map_err(|error| format!("its proof fails: {error}"))?;
+    }
     match (outcome.verdict(), expected) {
         (Verdict::Unknown(_), _)
         | (Verdict::Verified(_), Expectation::Verified)

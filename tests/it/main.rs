@@ -5,6 +5,7 @@ mod diagnostics;
 mod examples;
 mod fmt;
 mod git;
+mod given_proofs;
 mod input;
 mod json;
 mod merge;
