@@ -253,7 +253,7 @@ impl Stmt {
         left.len() == right.len() && left.iter().zip(right).all(|(x, y)| x.same_code(y))
     }
 
-    /// The same code on other variables. Fragments become the code that they stand for.
+    /// The same code on other variables. It must hold no fragment.
     pub(crate) fn renamed(&self, rename: &impl Fn(Var) -> Var) -> Stmt {
         let block = |block: &[Stmt]| block.iter().map(|stmt| stmt.renamed(rename)).collect();
         match self {
@@ -268,7 +268,7 @@ impl Stmt {
             Stmt::Loop(repeat) => {
                 repeat.with(repeat.cond.renamed(rename), block(&repeat.body)).into()
             }
-            Stmt::Fragment(fragment) => Stmt::If(Expr::Bool(true), block(&fragment.body), vec![]),
+            Stmt::Fragment(_) => unreachable!("a summary is tied to its variables"),
         }
     }
 }

@@ -53,6 +53,8 @@ pub enum Fault {
     NothingToJoin(LoopName),
     /// `join`: the next loop is a follower, and may stop early.
     JoinsAFollower(LoopName),
+    /// `join`: the first loop holds summarised code.
+    JoinsASummary(LoopName),
     /// `join`: the code after the first loop needs what that leaves in this variable.
     NotIndependent(String),
     /// `equate`: there is no such value.
@@ -197,6 +199,7 @@ impl fmt::Display for Fault {
             Fault::TooLarge => f.write_str("this step makes the program too large or too deep"),
             Fault::NothingToJoin(name) => write!(f, "no loop comes after {name} in its block"),
             Fault::JoinsAFollower(name) => write!(f, "the loop after {name} is a follower"),
+            Fault::JoinsASummary(name) => write!(f, "{name} holds summarised code, and cannot be joined"),
             Fault::NotIndependent(variable) => {
                 write!(f, "the code after the first loop needs the value that it leaves in `{variable}`")
             }

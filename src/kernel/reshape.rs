@@ -11,7 +11,7 @@ use super::rejection::{Error, Fault};
 use super::subgoal::Subgoal;
 use crate::certificate::Reshape;
 use crate::core::{
-    Block, Expr, Loop, LoopId, LoopName, Names, Stmt, Var, mentioned, size, written,
+    Block, Expr, Loop, LoopId, LoopName, Names, Stmt, Var, each_statement, mentioned, written,
 };
 use crate::lang::budget::{Deadline, MAX_INLINED_NODES, MAX_NESTING};
 
@@ -25,7 +25,7 @@ pub(super) fn reshape(
     deadline.check()?;
     let code = goal.code[name.version.index()].to_mut();
     let room =
-        (size(goal.program.code(name.version)) + MAX_INLINED_NODES).saturating_sub(size(code));
+        (nodes(goal.program.code(name.version)) + MAX_INLINED_NODES).saturating_sub(nodes(code));
     let mut reshaper = Reshaper { name, how, names: &mut goal.names, room, found: false };
     reshaper.block(code)?;
     if !reshaper.found || name.copy != 1 {
@@ -35,6 +35,19 @@ pub(super) fn reshape(
         return Err(Fault::TooLarge.into());
     }
     Ok(())
+}
+
+/// The statements, their expressions' nodes and their summaries' arguments: what a walk visits.
+fn nodes(code: &[Stmt]) -> usize {
+    let mut count = 0;
+    each_statement(code, &mut |stmt| {
+        count += 1;
+        stmt.expressions().for_each(|expr| expr.each(&mut |_| count += 1));
+        if let Stmt::Fragment(fragment) = stmt {
+            count += fragment.effects.iter().map(|(_, reads)| reads.len()).sum::<usize>();
+        }
+    });
+    count
 }
 
 /// Tells the copies of each loop apart, in the order written. Gives the depth of the code.
@@ -58,7 +71,7 @@ struct Reshaper<'a, 'p> {
     name: LoopName,
     how: Reshape,
     names: &'a mut std::borrow::Cow<'p, Names>,
-    /// How many statements may still be added.
+    /// How many nodes may still be added.
     room: usize,
     found: bool,
 }
@@ -95,7 +108,7 @@ impl Reshaper<'_, '_> {
             Reshape::Sink(count) => (sink, count),
             Reshape::Join => return join(repeat, following, self.name, self.names.to_mut()),
         };
-        let growth = (size(&repeat.body) + 1).saturating_mul(count.saturating_add(1));
+        let growth = nodes(&[repeat.clone().into()]).saturating_mul(count.saturating_add(1));
         let room = self.room.checked_sub(growth).filter(|_| count <= MAX_NESTING);
         self.room = room.ok_or(Fault::TooLarge)?;
         Ok((rule(repeat, count), 0))
@@ -153,6 +166,8 @@ fn sink(repeat: Loop, depth: usize) -> Block {
 /// ```
 ///
 /// `W₁'` is `W₁` on copies of the variables that either side writes, so neither disturbs the other.
+/// It holds no summary: that names its functions by its variables, and after a slice its code may
+/// lack the values that made it finish.
 fn join(
     first: Loop,
     following: &[Stmt],
@@ -168,6 +183,11 @@ fn join(
         return Err(Fault::JoinsAFollower(name));
     }
     let (earlier, later) = ([Stmt::from(first)], &following[..=at]);
+    let mut is_summarised = false;
+    each_statement(&earlier, &mut |stmt| is_summarised |= matches!(stmt, Stmt::Fragment(_)));
+    if is_summarised {
+        return Err(Fault::JoinsASummary(name));
+    }
     let (results, overwritten) = (written(&earlier), written(later));
     let mut surviving = results.clone();
     let needed = first_read(later, &mut surviving);

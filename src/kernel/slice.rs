@@ -1,6 +1,7 @@
 //! Backward slicing, by the liveness of the variables that matter.
 //!
 //! Whenever the program finishes, its slice finishes with the same values in those variables.
+//! That takes a fragment as its functions, which are total, and not as its code.
 
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
