@@ -146,6 +146,16 @@ impl<'p> Kernel<'p> {
         if let Some(position) = self.accepted.get_index_of(lemma) {
             return Ok(position);
         }
+        let accepted = self.derive(lemma);
+        // Under audit, no term may be kept whose rewrites were not confirmed.
+        if let (Err(_), Some(unconfirmed)) = (&accepted, &mut self.prover.terms.rewrites) {
+            unconfirmed.clear();
+            self.executions = Executions::default();
+        }
+        accepted
+    }
+
+    fn derive(&mut self, lemma: &Lemma) -> Result<usize, Error> {
         let (goal, prover) = (self.subgoal(&lemma.claims, &lemma.steps)?, &mut self.prover);
         prover.discharges.clear();
         let names = match &lemma.leaf {

@@ -45,7 +45,7 @@ pub(crate) fn folds(outer: &mut Executor<'_>, repeat: &Loop) -> Result<Vec<Fold>
             // It keeps a placeholder of its own, so that two such variables cannot cancel.
             Some(None) => current,
             Some(Some(stride)) => {
-                let counter = plus_times(terms, entry, &stride, trip);
+                let counter = terms.add_scaled(entry, &stride, trip);
                 counters.push(counter);
                 counter
             }
@@ -72,9 +72,9 @@ pub(crate) fn folds(outer: &mut Executor<'_>, repeat: &Loop) -> Result<Vec<Fold>
         let Some((first, sign)) = index(terms, step, &counters, trip) else { continue };
         let index = terms.symbol(INDEX, Sort::Int);
         let distance = terms.sub(index, first);
-        let trip_at_index = plus_times(terms, Term::ZERO, &sign, distance);
+        let trip_at_index = terms.add_scaled(Term::ZERO, &sign, distance);
         let step = terms.replace(step, trip, trip_at_index);
-        let (end, ascends) = (plus_times(terms, first, &sign, last), sign == Int::ONE);
+        let (end, ascends) = (terms.add_scaled(first, &sign, last), sign == Int::ONE);
         let args = if ascends { [entry, first, end] } else { [entry, end, first] };
         found.push(Fold { var, step, ascends, args });
     }
@@ -106,21 +106,15 @@ impl Fold {
 }
 
 /// The constant that every trip adds to a variable.
-fn stride(terms: &Terms, current: Term, next: Term) -> Option<Int> {
-    let gap = (terms.sort(current) == Sort::Int).then(|| terms.difference(next, current))?;
-    gap.summands.is_empty().then_some(gap.constant)
-}
-
-fn plus_times(terms: &mut Terms, start: Term, factor: &Int, term: Term) -> Term {
-    let mut total = terms.linear(start);
-    total.add_scaled(factor, &terms.linear(term));
-    terms.sum(&total)
+fn stride(terms: &mut Terms, current: Term, next: Term) -> Option<Int> {
+    let gap = (terms.sort(current) == Sort::Int).then(|| terms.sub(next, current))?;
+    terms.constant(gap).cloned()
 }
 
 /// A sum as `rest + sign * trip`, where no trip changes the rest, and the sign is 1 or -1.
 fn in_unit_steps(terms: &mut Terms, sum: Term, trip: Term) -> Option<(Term, Int)> {
     let sign = Some(terms.linear(sum).coefficient(trip)).filter(|sign| sign.abs() == Int::ONE)?;
-    let rest = plus_times(terms, sum, &-&sign, trip);
+    let rest = terms.add_scaled(sum, &-&sign, trip);
     let varies =
         terms.mentions(&[rest], |symbol| matches!(symbol, Symbol::Bound(_) | Symbol::Current(_)));
     (!varies).then_some((rest, sign))
@@ -132,7 +126,7 @@ fn last_trip(terms: &mut Terms, cond: Term, trip: Term) -> Option<Term> {
     let minus_one = terms.int(-1);
     if let Some([sum]) = terms.matches(atom, &Op::IsZero).filter(|_| !positive) {
         let (rest, sign) = in_unit_steps(terms, sum, trip)?;
-        return Some(plus_times(terms, minus_one, &-&sign, rest));
+        return Some(terms.add_scaled(minus_one, &-&sign, rest));
     }
     let [sum] = terms.matches(atom, &Op::NonNegative)?;
     let slack = if positive { sum } else { terms.sub(minus_one, sum) };

@@ -179,7 +179,12 @@ impl Session {
         self.put(terms, formula, &query)
     }
 
+    /// After a failure the process may hold an assertion or owe a reply, so it is not used again.
     fn put(&mut self, terms: &Terms, formula: Term, query: &Query) -> Result<Answer, Halt> {
+        self.push_and_pop(terms, formula, query).inspect_err(|_| self.process = None)
+    }
+
+    fn push_and_pop(&mut self, terms: &Terms, formula: Term, query: &Query) -> Result<Answer, Halt> {
         let script =
             [&command(&["push", "1"]), &*query.commands, &command(&["check-sat"])].concat();
         let answer = match self.check("ALL", &script)? {
@@ -282,16 +287,13 @@ impl Session {
         let options = ["inline_eager", "inline_linear", "slice"]
             .map(|name| command(&["set-option", &format!(":fp.xform.{name}"), "false"]));
         let usual = self.process.take();
-        let model = match self
-            .check("HORN", &[options.concat(), commands, command(&["check-sat"])].concat())?
-        {
-            Some(true) => self
-                .exchange(&command(&["get-model"]), 1, self.deadline)?
-                .and_then(|mut replies| replies.pop()),
-            _ => None,
-        };
+        let script = [options.concat(), commands, command(&["check-sat"])].concat();
+        let replies = self.check("HORN", &script).and_then(|solved| match solved {
+            Some(true) => self.exchange(&command(&["get-model"]), 1, self.deadline),
+            _ => Ok(None),
+        });
         self.process = usual;
-        Ok(model.map(|model| Solution { model, names }))
+        Ok(replies?.and_then(|mut replies| replies.pop()).map(|model| Solution { model, names }))
     }
 
     fn emit(&self, logic: &str, script: &str, status: &str) -> Result<(), Halt> {

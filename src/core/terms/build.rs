@@ -2,6 +2,7 @@
 
 use super::arena::{Op, Term, Terms};
 use crate::core::names::Sort;
+use crate::lang::int::Int;
 
 impl Terms {
     /// Gives `normal`, and logs that it equals the operation as it stands.
@@ -66,6 +67,12 @@ impl Terms {
 
     pub(crate) fn add(&mut self, left: Term, right: Term) -> Term {
         self.build(Op::Sum, Sort::Int, &[Term::ZERO, Term::ONE, left, Term::ONE, right])
+    }
+
+    /// `start + factor * term`, however large the factor.
+    pub(crate) fn add_scaled(&mut self, start: Term, factor: &Int, term: Term) -> Term {
+        let factor = self.int(factor.clone());
+        self.build(Op::Sum, Sort::Int, &[Term::ZERO, Term::ONE, start, factor, term])
     }
 
     pub(crate) fn sub(&mut self, left: Term, right: Term) -> Term {
