@@ -18,7 +18,9 @@ pub(super) enum Token {
     Word,
     #[regex("[0-9]+")]
     Number,
-    #[regex(r#""([^"\\\n]|\\.)*""#)]
+    // A text or a comment that is not closed is one token, or each later one would be scanned too.
+    #[regex(r#""([^"\\\n]|\\.)*["\\]?"#)]
+    #[regex(r"/\*([^*]|\*+[^*/])*\**")]
     #[regex(r#"==|:=|[^\sA-Za-z0-9_]"#, priority = 0)]
     Sign,
 }
@@ -68,10 +70,14 @@ impl<'a> Cursor<'a> {
 
     pub(super) fn wanted<T>(&self, what: &str) -> Read<T> {
         let (found, span) = match self.token {
+            Some(_) if self.text().starts_with("/*") => {
+                let opening = Span { end: self.span().start + 2, ..self.span() };
+                ("a comment that is never closed".to_owned(), opening)
+            }
             Some(_) => (quote(self.text()), self.span()),
             None => ("the end of the file".to_owned(), self.previous),
         };
-        let error = Diagnostic::new(format!("expected {what} in this proof, found {found}"));
+        let error = Diagnostic::new(format!("expected {what}, found {found}"));
         Err(vec![error.label(span, format!("expected {what}"))])
     }
 }

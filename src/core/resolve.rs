@@ -6,6 +6,7 @@ use rustc_hash::FxHashSet;
 
 use super::code::{Block, Expr, Ghost, Operator, Stmt};
 use super::names::{Names, Owner, Slot, Sort, Start, Var};
+use crate::lang::budget::{MAX_INLINED_NODES, MAX_NESTING};
 use crate::lang::int::Int;
 use crate::lang::scenario::Scenario;
 use crate::lang::syntax::ast::{self, BinaryOp, DefinitionKind, ExprKind, Name, StmtKind, UnaryOp};
@@ -36,6 +37,8 @@ pub(super) struct Resolver<'a> {
     version: Option<Version>,
     table: Table<'a>,
     scope: Scope,
+    /// The nodes that an invariant has cost. The front end bounds those of a program.
+    spent: usize,
 }
 
 /// Lowers an expression in the syntax of hints, as an integer or as a condition.
@@ -47,7 +50,8 @@ pub(crate) fn lower_assertion(
     sort: Sort,
 ) -> Result<Expr, NameError> {
     let table = Table::Fixed { names, bare, error: None };
-    let mut resolver = Resolver { scenario, version: None, table, scope: Scope::default() };
+    let mut resolver =
+        Resolver { scenario, version: None, table, scope: Scope::default(), spent: 0 };
     let lowered = match (sort, &expr.node) {
         (Sort::Array, ExprKind::Name(name)) => resolver.tagged(name, Sort::Array, None),
         (Sort::Array, _) => resolver.refuse("an array can only equal another array".to_owned()),
@@ -68,7 +72,7 @@ impl<'a> Resolver<'a> {
         whole_arrays: &'a FxHashSet<Name>,
     ) -> Self {
         let table = Table::Growing(names, whole_arrays);
-        Resolver { scenario, version: Some(version), table, scope: Scope::default() }
+        Resolver { scenario, version: Some(version), table, scope: Scope::default(), spent: 0 }
     }
 
     pub(super) fn version(&self) -> Version {
@@ -98,6 +102,29 @@ impl<'a> Resolver<'a> {
             error.get_or_insert(NameError(problem));
         }
         Expr::Int(Int::ZERO)
+    }
+
+    /// Counts nodes of an invariant, and tells whether it has been refused.
+    fn overspends(&mut self, nodes: usize) -> bool {
+        self.spent += nodes;
+        if self.spent > MAX_INLINED_NODES {
+            self.refuse("this formula is too large once its functions are inlined".to_owned());
+        }
+        matches!(self.table, Table::Fixed { error: Some(_), .. })
+    }
+
+    /// An argument, where its parameter is read. In an invariant each copy is counted.
+    fn copied(&mut self, argument: Expr) -> Expr {
+        if let Table::Fixed { .. } = self.table {
+            let mut nodes = 0;
+            argument.each(&mut |_| nodes += 1);
+            self.overspends(nodes);
+            if depth(&argument) > MAX_NESTING {
+                return self
+                    .refuse("this formula is too deep once its functions are inlined".into());
+            }
+        }
+        argument
     }
 
     /// A variable of our own, in the current procedure.
@@ -156,7 +183,7 @@ impl<'a> Resolver<'a> {
     fn read(&mut self, name: &Name, index: Option<Expr>) -> Expr {
         if index.is_none() {
             if let Some((_, value)) = self.scope.bindings.iter().find(|(bound, _)| bound == name) {
-                return value.clone();
+                return self.copied(value.clone());
             }
             if let Some((version, DefinitionKind::Const { value, .. })) = self.defined(name) {
                 return self.expand(version, value, Vec::new());
@@ -280,6 +307,9 @@ impl<'a> Resolver<'a> {
 
     pub(super) fn integer(&mut self, expr: &ast::Expr) -> Expr {
         use BinaryOp::{Add, Div, Mul, Rem, Sub};
+        if self.overspends(1) {
+            return Expr::Int(Int::ZERO);
+        }
         match &expr.node {
             ExprKind::Int(value) => Expr::Int(value.clone()),
             ExprKind::Bool(value) => Expr::Int(Int::from(*value)),
@@ -333,6 +363,11 @@ impl<'a> Resolver<'a> {
             },
         }
     }
+}
+
+fn depth(expr: &Expr) -> usize {
+    let Expr::Apply(_, operands) = expr else { return 0 };
+    1 + operands.iter().map(depth).max().unwrap_or(0)
 }
 
 fn as_integer(cond: Expr) -> Expr {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use indexmap::IndexMap;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::execution::{Executions, FinalState, execute, identical};
 use super::ledger::Ledger;
@@ -93,10 +93,13 @@ pub(crate) fn check_outputs(
     outputs: &[Output],
 ) -> Result<Proof, Error> {
     let (mut ledger, mut discharges) = (Ledger::default(), Vec::new());
+    let mut recorded = FxHashSet::default();
     for (at, lemma) in certificate.lemmas.iter().enumerate() {
         let position = kernel.accept(lemma).map_err(|error| error.in_lemma(at))?;
         let (claims, discharged) = &kernel.accepted[position];
-        ledger.record(claims);
+        if recorded.insert(position) {
+            ledger.record(claims);
+        }
         discharges.push(discharged.clone());
     }
     let unproved = outputs.iter().filter(|output| !ledger.is_proved(output.slot));
@@ -178,14 +181,16 @@ impl<'p> Kernel<'p> {
         claims: &[Claim],
         steps: &[Rule],
     ) -> Result<Rc<Subgoal<'p>>, Error> {
+        let deadline = self.prover.session.deadline;
         let (mut goal, done) = match self.last.take() {
             Some((same, before, goal)) if same == claims && steps.starts_with(&before) => {
                 (goal, before.len())
             }
-            _ => (Rc::new(Subgoal::new(self.program, claims)?), 0),
+            _ => (Rc::new(Subgoal::new(self.program, claims, deadline)?), 0),
         };
-        let deadline = self.prover.session.deadline;
+        let mut ticker = deadline.ticker();
         for (at, step) in steps.iter().enumerate().skip(done) {
+            ticker.tick()?;
             let goal = Rc::make_mut(&mut goal);
             match step {
                 Rule::Summarise(_) if at > 0 => Err(Fault::SummariseTooLate.into()),

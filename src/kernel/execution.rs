@@ -100,7 +100,7 @@ pub(super) fn execute(
     choices: &[Choice],
 ) -> Result<(), Error> {
     let (names, deadline) = (&*goal.names, prover.session.deadline);
-    let mut chosen = Chosen::new(goal, choices)?;
+    let mut chosen = Chosen::new(goal, choices, deadline)?;
     let mut states: Vec<(Version, FinalState)> = Vec::new();
     for version in Version::ALL {
         let (code, has_choices) = (&goal.code[version.index()], chosen.versions.contains(&version));
@@ -160,7 +160,9 @@ pub(crate) fn writers<'a>(
         for stmt in code {
             around.push(stmt);
             if let Some((list, listed)) = stmt.target().and_then(|var| found.get_mut(&var)) {
-                list.extend(around.iter().filter(|&&writer| listed.insert(writer)));
+                // What is around a listed statement is listed too.
+                let new = around.iter().rev().take_while(|&&writer| listed.insert(writer)).count();
+                list.extend(&around[around.len() - new..]);
             }
             stmt.blocks().into_iter().for_each(|block| walk(block, around, found));
             around.pop();
@@ -188,7 +190,11 @@ struct Chosen<'c> {
 }
 
 impl<'c> Chosen<'c> {
-    fn new(goal: &Subgoal<'_>, choices: &'c [Choice]) -> Result<Chosen<'c>, Error> {
+    fn new(
+        goal: &Subgoal<'_>,
+        choices: &'c [Choice],
+        deadline: Deadline,
+    ) -> Result<Chosen<'c>, Error> {
         let copies = |value: &Value| {
             let version = value.version;
             slots_named(&goal.names, &value.variable).into_iter().map(move |slot| slot.of(version))
@@ -197,7 +203,11 @@ impl<'c> Chosen<'c> {
             Choice::Equate(later, earlier) => vec![later, earlier],
             _ => Vec::new(),
         });
-        let wanted: FxHashSet<Var> = sides.flat_map(copies).collect();
+        let mut wanted = FxHashSet::default();
+        for side in sides {
+            deadline.check()?;
+            wanted.extend(copies(side));
+        }
         let writers = goal
             .code
             .each_ref()
@@ -211,6 +221,7 @@ impl<'c> Chosen<'c> {
         };
         let mut chosen = Chosen::default();
         for (at, choice) in choices.iter().enumerate() {
+            deadline.check()?;
             let refuse = |fault: Fault| fault.at(Part::Choice(at));
             match choice {
                 Choice::Equate(later, earlier) => {
@@ -262,6 +273,7 @@ impl Hooks for Chosen<'_> {
         let folds = folds(executor, repeat)?;
         summarise(executor, repeat, self)?;
         for (at, variable, reversed) in wanted {
+            executor.deadline.check()?;
             let slots = slots_named(executor.names, variable);
             let Some(fold) = folds.iter().find(|fold| slots.contains(&fold.var.slot())) else {
                 return Err(Fault::NotAFold(name, variable.clone()).at(Part::Choice(at)));

@@ -61,6 +61,7 @@ pub(crate) fn invariants(
     for (fused, pairing) in pairings.iter().enumerate() {
         let mut invariant = Invariant::default();
         for (at, definition) in pairing.definitions.iter().enumerate() {
+            deadline.check()?;
             let definition = define(&mut executor, program, definition);
             invariant.definitions.push(definition.map_err(|f| f.at(Part::Conjunct(fused, at)))?);
         }

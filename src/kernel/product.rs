@@ -190,7 +190,7 @@ impl Fuser<'_> {
             if code.iter().any(|stmt| self.has_paired_loop(stmt)) {
                 guard = self.latch(guard, version, &mut stages.rest);
             }
-            self.cut(code, &guard, version, &mut stages);
+            self.cut(code, &guard, version, &mut stages)?;
             staged.push((version, stages));
         }
         loop {
@@ -244,7 +244,14 @@ impl Fuser<'_> {
     }
 
     /// If the code has a paired loop, `guard` is latched.
-    fn cut(&mut self, code: Block, guard: &Expr, version: Version, stages: &mut Stages) {
+    fn cut(
+        &mut self,
+        code: Block,
+        guard: &Expr,
+        version: Version,
+        stages: &mut Stages,
+    ) -> Result<(), Error> {
+        self.deadline.check()?;
         let mut straight = Block::new();
         for stmt in code {
             if !self.has_paired_loop(&stmt) {
@@ -260,23 +267,25 @@ impl Fuser<'_> {
                 }
                 Stmt::If(cond, then, otherwise) => {
                     let taken = self.latch(guard.clone().and(cond), version, &mut stages.rest);
-                    self.cut(then, &taken, version, stages);
+                    self.cut(then, &taken, version, stages)?;
                     if !otherwise.is_empty() {
                         let other = guard.clone().and(taken.negated());
                         let other = self.latch(other, version, &mut stages.rest);
-                        self.cut(otherwise, &other, version, stages);
+                        self.cut(otherwise, &other, version, stages)?;
                     }
                 }
                 _ => unreachable!("nothing else holds a loop"),
             }
         }
         stages.rest.extend(Stmt::guarded(guard.clone(), straight));
+        Ok(())
     }
 
     /// For each member, the condition under which it would rather wait.
     fn waits(&self, pairing: usize, members: &[(Version, Loop)]) -> Result<Vec<Expr>, Error> {
         let mut waits = vec![Expr::Bool(false); members.len()];
         for (at, wait) in self.pairings[pairing].waits.iter().enumerate() {
+            self.deadline.check()?;
             let refuse = |fault: Fault| fault.at(Part::Wait(pairing, at));
             let member = members.iter().position(|(_, own)| own.name() == Some(wait.waiting));
             let member = member.ok_or_else(|| refuse(Fault::NotInPairing(wait.waiting)))?;

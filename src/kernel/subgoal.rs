@@ -2,9 +2,12 @@
 
 use std::borrow::Cow;
 
+use rustc_hash::FxHashSet;
+
 use super::rejection::{Error, Fault};
 use crate::certificate::{Claim, Part, Relation, Variable};
 use crate::core::{Names, Program, Slot, Sort, Start, Stmt, Symbol, Term, Terms, Var};
+use crate::lang::budget::Deadline;
 use crate::lang::syntax::ast::OUT;
 use crate::lang::version::Version;
 
@@ -28,7 +31,11 @@ pub(crate) struct Subgoal<'p> {
 
 impl<'p> Subgoal<'p> {
     /// The claims, about the versions as they are.
-    pub(super) fn new(program: &'p Program, claims: &[Claim]) -> Result<Subgoal<'p>, Error> {
+    pub(super) fn new(
+        program: &'p Program,
+        claims: &[Claim],
+        deadline: Deadline,
+    ) -> Result<Subgoal<'p>, Error> {
         let mut versions: Vec<_> = claims.iter().flat_map(|c| c.relation.versions()).collect();
         versions.sort_unstable();
         versions.dedup();
@@ -37,15 +44,22 @@ impl<'p> Subgoal<'p> {
             names: Cow::Borrowed(&program.names),
             code: Version::ALL.map(|version| Cow::Borrowed(program.code(version))),
             versions,
-            claims: resolve(&program.names, claims)?,
+            claims: resolve(&program.names, claims, deadline)?,
         })
     }
 }
 
-pub(super) fn resolve(names: &Names, claims: &[Claim]) -> Result<Vec<Postcondition>, Error> {
+fn resolve(
+    names: &Names,
+    claims: &[Claim],
+    deadline: Deadline,
+) -> Result<Vec<Postcondition>, Error> {
+    let mut ticker = deadline.ticker();
     let resolve = |(at, claim): (usize, &Claim)| {
-        let mut slots = Vec::new();
-        for output in &claim.outputs {
+        // A name can stand for many cells, so one that is repeated must cost nothing.
+        let (mut slots, mut seen) = (Vec::new(), FxHashSet::default());
+        for output in claim.outputs.iter().filter(|&output| seen.insert(output)) {
+            ticker.tick()?;
             let found = slots_named(names, output);
             // Every scenario observes `out`, also one that never mentions it.
             if found.is_empty() && *output != Variable::named(OUT) {

@@ -184,7 +184,12 @@ impl Session {
         self.push_and_pop(terms, formula, query).inspect_err(|_| self.process = None)
     }
 
-    fn push_and_pop(&mut self, terms: &Terms, formula: Term, query: &Query) -> Result<Answer, Halt> {
+    fn push_and_pop(
+        &mut self,
+        terms: &Terms,
+        formula: Term,
+        query: &Query,
+    ) -> Result<Answer, Halt> {
         let script =
             [&command(&["push", "1"]), &*query.commands, &command(&["check-sat"])].concat();
         let answer = match self.check("ALL", &script)? {
