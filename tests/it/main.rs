@@ -1,5 +1,6 @@
 //! The integration tests. They are one binary, because linking is slow.
 
+mod check;
 mod cli;
 mod diagnostics;
 mod examples;
@@ -8,6 +9,7 @@ mod git;
 mod given_proofs;
 mod input;
 mod json;
+mod kernel;
 mod merge;
 mod merge_counts;
 mod merge_finishing;
