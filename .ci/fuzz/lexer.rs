@@ -4,18 +4,20 @@
 
 // The lexer is private to the library, so it is compiled here too, over these two types.
 #[allow(dead_code)]
-#[path = "../../src/syntax/token.rs"]
+#[path = "../../src/lang/syntax/token.rs"]
 mod token;
 
-mod source {
-    pub type FileId = ();
+mod lang {
+    pub mod source {
+        pub type FileId = ();
 
-    #[derive(Clone, Copy, Debug)]
-    #[allow(dead_code)]
-    pub struct Span {
-        pub file: FileId,
-        pub start: u32,
-        pub end: u32,
+        #[derive(Clone, Copy, Debug)]
+        #[allow(dead_code)]
+        pub struct Span {
+            pub file: FileId,
+            pub start: u32,
+            pub end: u32,
+        }
     }
 }
 
