@@ -1,12 +1,17 @@
 //! Checks of the test material itself, with the interpreter alone.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::{generate, oracle};
-use crate::lang::scenario::Scenario;
+use crate::lang::int::Int;
+use crate::lang::interp::Input;
+use crate::lang::scenario::{Expectation, Scenario};
 
 const FUEL: u64 = 1_000;
+const WITNESS_FUEL: u64 = 10_000_000;
 
 #[test]
 fn generated_scenarios_are_valid_and_mixed() {
@@ -26,25 +31,55 @@ fn generated_scenarios_are_valid_and_mixed() {
     assert!(conflicting >= 40 && agreeing >= 80, "{conflicting} conflict and {agreeing} do not");
 }
 
+/// Every `.merge` file and directory of four versions that the project ships, in order.
+pub(super) fn scenarios() -> Vec<PathBuf> {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let walk = |folder| walkdir::WalkDir::new(root.join(folder)).sort_by_file_name();
+    let entries = ["examples", "tests/scenarios"].into_iter().flat_map(walk);
+    let is_scenario = |path: &PathBuf| {
+        path.extension().is_some_and(|end| end == "merge") || path.join("merge.imp").is_file()
+    };
+    entries.map(|entry| entry.unwrap().into_path()).filter(is_scenario).collect()
+}
+
+/// Inputs made of small numbers, and of those that are just past the text's own.
+fn near_literals(text: &str) -> impl Iterator<Item = Input> {
+    let literals =
+        text.split(|c: char| !c.is_ascii_digit()).filter_map(|digits| digits.parse().ok());
+    let literals: BTreeSet<Int> = literals.chain([-1, 0].map(Int::small)).collect();
+    let pool: Arc<[Int]> = literals.iter().map(|literal| literal + &Int::ONE).collect();
+    (0..20_000).map(move |seed| Input::random(seed, pool.clone()))
+}
+
 /// A scenario that no strategy decides has only this to vouch for its label.
 #[test]
-fn loop_scenarios_behave_as_labelled() {
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/scenarios/loops");
-    let paths: Vec<PathBuf> =
-        fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
-    assert!(!paths.is_empty());
+fn scenarios_behave_as_labelled() {
+    let (paths, mut unfinished) = (scenarios(), 0);
     let mislabelled = |path: &&PathBuf| {
-        let text = fs::read_to_string(path).unwrap();
-        let scenario =
-            Scenario::parse("loop.merge", &text).unwrap_or_else(|error| panic!("{error}"));
+        let scenario = Scenario::load(&[path]).unwrap_or_else(|error| panic!("{error}"));
+        let text = fs::read_to_string(path)
+            .or_else(|_| fs::read_to_string(path.join("merge.imp")))
+            .unwrap();
         let run = |input| oracle::conflicts(&scenario, &input, FUEL);
-        if let Some(json) = text.lines().find_map(|line| line.strip_prefix("// witness:")) {
-            run(crate::report::input_from_json(json).unwrap()) != Some(true)
-        } else if text.starts_with("// expect: conflict") {
-            !oracle::small_inputs().take(20_000).any(|input| run(input) == Some(true))
-        } else {
-            oracle::small_inputs().take(400).filter_map(run).max() != Some(false)
+        let witness = text.lines().find_map(|line| line.strip_prefix("// witness:"));
+        match (scenario.expectation().unwrap(), witness) {
+            (Some(Expectation::Verified), None) => {
+                let conflicts = oracle::small_inputs().take(400).filter_map(run).max();
+                unfinished += usize::from(conflicts.is_none());
+                conflicts == Some(true)
+            }
+            (Some(Expectation::Conflict(_)), None) => !oracle::small_inputs()
+                .take(20_000)
+                .chain(near_literals(&text))
+                .any(|input| run(input) == Some(true)),
+            (Some(Expectation::Conflict(_)), Some(json)) => {
+                let input = crate::report::input_from_json(json).unwrap();
+                oracle::conflicts(&scenario, &input, WITNESS_FUEL) != Some(true)
+            }
+            _ => true,
         }
     };
     assert_eq!(paths.iter().filter(mislabelled).collect::<Vec<_>>(), Vec::<&PathBuf>::new());
+    // A few scenarios are about runs that do not finish.
+    assert!(20 * unfinished < paths.len(), "no run finishes in {unfinished} of {}", paths.len());
 }

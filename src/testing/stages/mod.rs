@@ -1,5 +1,6 @@
 //! Each trusted stage of the prover, against the interpreter.
 
+mod certificates;
 mod code;
 mod invariants;
 mod reverse;
@@ -21,7 +22,7 @@ use crate::lang::int::Int;
 use crate::lang::interp::{self, End, Input, Run};
 use crate::lang::scenario::Scenario;
 use crate::lang::version::Version;
-use crate::tactics::{Budget, Goal, Tactic, shared_code};
+use crate::tactics::{Budget, Goal, Rewriting, Tactic, shared_code};
 use crate::witness::ConflictKind;
 
 const FUEL: u64 = 3_000;
@@ -31,6 +32,11 @@ fn config(cases: u32) -> Config {
     let cases =
         std::env::var("PROPTEST_CASES").ok().and_then(|text| text.parse().ok()).unwrap_or(cases);
     Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
+}
+
+/// As [`config`], for a test that adds up what it reached over its seeds.
+fn cases(cases: u32) -> usize {
+    config(cases).cases as usize
 }
 
 fn kernel(program: &Program) -> Kernel<'_> {
@@ -115,6 +121,18 @@ impl Subject {
 
     fn finished(&self, count: u64) -> impl Iterator<Item = Observation> {
         self.observations(count).filter(Observation::all_finished)
+    }
+
+    /// Checks what the ledger has after this tactic, and tells whether it has more than before.
+    fn is_helped_soundly_by(&self, tactic: &dyn Tactic) -> bool {
+        let (before, after) = (self.ledger(&[&Rewriting]), self.ledger(&[&Rewriting, tactic]));
+        self.assert_agreements_hold(&after);
+        let mut pairs = Version::ALL.into_iter().flat_map(|x| Version::ALL.map(|y| (x, y)));
+        pairs.any(|pair| {
+            let is_new =
+                |own: &Output| after.agree(own.slot, pair) && !before.agree(own.slot, pair);
+            self.program.outputs.iter().any(is_new)
+        })
     }
 
     /// Checks on sample runs each equality that the ledger has, and each output that it has proved.

@@ -1,9 +1,8 @@
 //! Loops that are equated with their reversals, against the interpreter.
 
 use fastrand::Rng;
-use proptest::prelude::*;
 
-use super::{Subject, config};
+use super::{Subject, cases};
 use crate::kernel::Ledger;
 use crate::tactics::{Reversal, Rewriting};
 
@@ -95,11 +94,10 @@ fn two_variables_that_a_loop_modifies_do_not_cancel() {
     }
 }
 
-proptest! {
-    #![proptest_config(config(100))]
-
-    #[test]
-    fn what_reversal_equates_is_equal(seed in any::<u64>().no_shrink()) {
+#[test]
+fn what_reversal_equates_is_equal() {
+    let (count, mut helped) = (cases(100), 0);
+    for seed in 0..count as u64 {
         let mut random = Rng::with_seed(seed);
         let bodies = [&COMMUTING[..], &ORDERED].concat();
         let [first, second] = [(); 2].map(|()| bodies[random.usize(..bodies.len())]);
@@ -116,7 +114,8 @@ proptest! {
             around.replace('$', &counted(HEADERS[random.usize(..count)], &body))
         }));
         for subject in [counted, Subject::new(seed)] {
-            subject.assert_agreements_hold(&reversed(&subject));
+            helped += usize::from(subject.is_helped_soundly_by(&Reversal));
         }
     }
+    assert!(helped >= count / 5, "only {helped} merges had anything equated");
 }

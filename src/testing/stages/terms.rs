@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use proptest::prelude::*;
 
-use super::{Observation, Subject, config, generate};
+use super::{Observation, Subject, cases, config, generate};
 use crate::core::{Func, Names, Op, Sort, Symbol, Term, Terms};
 use crate::lang::budget::Deadline;
 use crate::lang::int::Int;
@@ -123,7 +123,9 @@ impl Subject {
     }
 
     /// With the input fixed, the solver finds the interpreter's values possible, and no others.
-    fn assert_encoding_computes(&self) {
+    /// Gives the number of queries, and how many of them the solver decided.
+    fn assert_encoding_computes(&self) -> [usize; 2] {
+        let mut decided = 0;
         let (terms, names) = (&mut Terms::new(), &self.program.names);
         let unrolled = unroll(
             terms,
@@ -154,19 +156,21 @@ impl Subject {
             let same = terms.and(&same);
             let different = terms.not(same);
             let [possible, impossible] = [same, different].map(|claim| terms.and(&[fixed, claim]));
-            assert!(!matches!(
-                session.ask(terms, names, impossible, Arithmetic::Exact).unwrap(),
-                Answer::Sat(_)
-            ));
+            match session.ask(terms, names, impossible, Arithmetic::Exact).unwrap() {
+                Answer::Unsat => decided += 1,
+                answer => assert!(matches!(answer, Answer::Unknown)),
+            }
             for arithmetic in [Arithmetic::Exact, Arithmetic::Linear] {
                 match session.ask(terms, names, possible, arithmetic).unwrap() {
                     Answer::Sat(model) => {
-                        assert_eq!(model.values(terms, &[possible]), Some(vec![Int::ONE]))
+                        assert_eq!(model.values(terms, &[possible]), Some(vec![Int::ONE]));
+                        decided += 1;
                     }
                     answer => assert!(matches!(answer, Answer::Unknown)),
                 }
             }
         }
+        [session.queries, decided]
     }
 }
 
@@ -230,12 +234,10 @@ proptest! {
     }
 }
 
-proptest! {
-    #![proptest_config(config(40))]
-
-    #[test]
-    fn the_solver_computes_the_interpreters_values(seed in any::<u64>().no_shrink()) {
-        Subject::new(seed).assert_encoding_computes();
-        dense(seed, false).assert_encoding_computes();
-    }
+#[test]
+fn the_solver_computes_the_interpreters_values() {
+    let subjects = (0..cases(40) as u64).flat_map(|seed| [Subject::new(seed), dense(seed, false)]);
+    let counts: Vec<[usize; 2]> = subjects.map(|own| own.assert_encoding_computes()).collect();
+    let [asked, decided] = [0, 1].map(|at| counts.iter().map(|own| own[at]).sum::<usize>());
+    assert!(asked >= 3 * counts.len() && 10 * decided >= 9 * asked, "{decided} of {asked} decided");
 }
