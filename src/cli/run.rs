@@ -21,7 +21,9 @@ pub struct Args {
     #[arg(required = true, value_name = "FILE")]
     paths: Vec<PathBuf>,
     #[arg(long, value_name = "NAME=VALUE")]
-    #[arg(help = "Give a value: x=3, 'q[0]=7', 'f(1,2)=5', or a default: 'q[*]=1', 'f(*,*)=1'")]
+    #[arg(
+        help = "Give a value: x=3, 'm[0][1]=7', '.next[1]=2', 'f(1,2)=5', or a default: 'q[*]=1'"
+    )]
     set: Vec<String>,
     /// A JSON input object or a whole JSON report, or - for standard input. --set overrides it
     #[arg(long, value_name = "FILE")]

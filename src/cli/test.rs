@@ -108,7 +108,7 @@ fn check(path: PathBuf, args: &VerifyArgs, clock: &Clock) -> Result<Row, Failure
     let verdict = outcome.verdict();
     let (kind, reason) = match verdict {
         Verdict::Verified(_) => (None, None),
-        Verdict::Conflict(conflict) => (Some(conflict.kind().name()), None),
+        Verdict::Conflict(conflict) => (Some(conflict.violation().name()), None),
         Verdict::Unknown(unknown) => (None, Some(unknown.to_string())),
     };
     let status = match (expectation, verdict) {

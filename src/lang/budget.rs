@@ -10,6 +10,10 @@ pub(crate) const MAX_NESTING: usize = 2_000;
 pub(crate) const MAX_LITERAL_DIGITS: usize = 10_000;
 /// The most statements and expression nodes that inlining may add to one version.
 pub(crate) const MAX_INLINED_NODES: usize = 1_000_000;
+/// The most indices of one array.
+pub(crate) const MAX_INDICES: usize = 16;
+/// The most calls that a run may have in progress.
+pub(crate) const MAX_CALL_DEPTH: usize = 150_000;
 /// The largest value that a run or a constant may compute. A run that needs more has no result.
 pub(crate) const MAX_VALUE_BITS: u64 = 1 << 18;
 

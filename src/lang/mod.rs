@@ -5,6 +5,7 @@ pub mod diagnostic;
 pub mod diff;
 pub(crate) mod int;
 pub mod interp;
+pub(crate) mod links;
 pub(crate) mod notation;
 pub mod scenario;
 pub(crate) mod source;

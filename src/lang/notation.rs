@@ -48,7 +48,10 @@ impl<'a> Notation<'a> {
         match slot {
             Slot::Scalar(name) => name.to_string(),
             Slot::ArrayDefault(name) => format!("{name}[*]"),
-            Slot::Cell(name, index) => format!("{name}[{}]", self.exact(index)),
+            Slot::Cell(name, indices) => {
+                let indices: Vec<String> = indices.iter().map(|index| self.exact(index)).collect();
+                format!("{name}[{}]", indices.join("]["))
+            }
             Slot::FunctionDefault(name, arity) => {
                 format!("{name}({})", vec!["*"; *arity].join(","))
             }

@@ -6,49 +6,78 @@ use codespan_reporting::diagnostic::{Diagnostic, LabelStyle};
 
 use super::page::{Page, label};
 use super::style::{Tone, paint, table};
+use crate::lang::notation::Notation;
 use crate::lang::source::Span;
 use crate::lang::syntax::wording::count;
 use crate::lang::version::Version;
-use crate::witness::{Cause, Conflict, ConflictKind};
+use crate::witness::{Cause, Conflict, ConflictKind, Ending, Violation};
 
 /// For each version. More than this would bury the rest of the report.
 const MOST_CAUSES: usize = 5;
 
 impl Page<'_> {
     pub(super) fn conflict(&mut self, conflict: &Conflict) {
-        let output = self.notation.brief_slot(&conflict.output().slot());
-        let sentence = match (conflict.kind(), &conflict.lost()[..]) {
-            (ConflictKind::IncompatibleVariants, _) => {
-                format!("A and B change {output} to different values, so no merge can be right")
-            }
-            (ConflictKind::NewBehaviour, _) => {
-                format!("the merge changes {output}, which neither A nor B changes")
-            }
-            (_, [variant]) => format!("the merge loses {}'s change to {output}", title(*variant)),
-            _ => format!("the merge loses the change that both A and B make to {output}"),
+        let output = conflict.output().map(|output| self.notation.brief_slot(&output.slot()));
+        let sentence = match &output {
+            Some(output) => wrong_output(conflict, output),
+            None => wrong_ending(conflict),
         };
-        self.headline(&format!("conflict ({})", conflict.kind().name()), Tone::Bad, &sentence);
+        self.headline(&format!("conflict ({})", conflict.violation().name()), Tone::Bad, &sentence);
 
-        let mut rows = vec![vec!["version".to_owned(), output.clone(), String::new()]];
+        let heading = output.as_deref().unwrap_or("ending");
+        let mut rows = vec![vec!["version".to_owned(), heading.to_owned(), String::new()]];
         rows.extend(Version::ALL.map(|version| {
-            let value = self.notation.brief(conflict.value(version));
+            let value = shown(conflict, version, &self.notation);
             vec![version.to_string(), value, self.remark(conflict, version)]
         }));
         self.paragraph(&table(&rows));
         self.input(conflict.input());
-        self.causes(conflict.causes(), &output);
+        self.failed_assertions(conflict);
+        self.causes(conflict.causes(), output.as_deref().unwrap_or("the ending"));
+        self.undefined_functions(conflict);
         self.command(conflict.input(), conflict.steps());
     }
 
     fn remark(&self, conflict: &Conflict, version: Version) -> String {
-        let is_changed = conflict.value(version) != conflict.value(Version::Base);
-        match version {
-            Version::A | Version::B if is_changed => "changed".to_owned(),
-            Version::Merge if conflict.kind() != ConflictKind::IncompatibleVariants => {
-                let right = conflict.value(*conflict.lost().first().unwrap_or(&Version::Base));
-                paint(&format!("should be {}", self.notation.brief(right)), Tone::Bad, self.colour)
+        let remark = match (version, conflict.violation()) {
+            (Version::A | Version::B, _) if conflict.differ(version, Version::Base) => {
+                return "changed".to_owned();
             }
-            _ => String::new(),
+            (Version::Merge, Violation::DoesNotFinish) => "should finish".to_owned(),
+            (Version::Merge, Violation::LostFailure) => "should fail".to_owned(),
+            (Version::Merge, _) if conflict.kind() != ConflictKind::IncompatibleVariants => {
+                let right = *conflict.lost().first().unwrap_or(&Version::Base);
+                format!("should be {}", shown(conflict, right, &self.notation))
+            }
+            _ => return String::new(),
+        };
+        paint(&remark, Tone::Bad, self.colour)
+    }
+
+    fn failed_assertions(&mut self, conflict: &Conflict) {
+        let mut failing: BTreeMap<Span, Vec<&str>> = BTreeMap::new();
+        for version in Version::ALL {
+            if let Some(span) = conflict.failed_assertion(version) {
+                failing.entry(span).or_default().push(title(version));
+            }
+        }
+        let message = match failing.len() {
+            0 => return,
+            1 => "the assertion that fails",
+            _ => "the assertions that fail",
+        };
+        let labels =
+            failing.iter().map(|(span, who)| label(*span, format!("false in {}", listed(who))));
+        self.diagnostic(&Diagnostic::note().with_message(message).with_labels(labels.collect()));
+    }
+
+    fn undefined_functions(&mut self, conflict: &Conflict) {
+        for function in conflict.undefined_functions() {
+            let message = format!("`{}` has no definition, so it is uninterpreted", function.name);
+            let place = label(function.first_use, "this input does not give it its usual meaning");
+            let advice = format!("to define it, add: {}", function.definition);
+            let note = Diagnostic::note().with_message(message).with_label(place);
+            self.diagnostic(&note.with_note(advice));
         }
     }
 
@@ -83,6 +112,47 @@ impl Page<'_> {
         });
         let note = Diagnostic::note().with_message("the edits that cause it");
         self.diagnostic(&note.with_labels(labels.collect()).with_notes(notes));
+    }
+}
+
+/// A version's value, or how it ends if it has none.
+pub(super) fn shown(conflict: &Conflict, version: Version, notation: &Notation<'_>) -> String {
+    match (conflict.try_value(version), conflict.ending(version)) {
+        (Some(value), _) => notation.brief(value),
+        (None, Ending::Finished) => "finishes".to_owned(),
+        (None, Ending::AssertFailed) => "fails".to_owned(),
+    }
+}
+
+fn wrong_output(conflict: &Conflict, output: &str) -> String {
+    match (conflict.kind(), &conflict.lost()[..]) {
+        (ConflictKind::IncompatibleVariants, _) => {
+            format!("A and B change {output} to different values, so no merge can be right")
+        }
+        (ConflictKind::NewBehaviour, _) => {
+            format!("the merge changes {output}, which neither A nor B changes")
+        }
+        (_, [variant]) => format!("the merge loses {}'s change to {output}", title(*variant)),
+        _ => format!("the merge loses the change that both A and B make to {output}"),
+    }
+}
+
+fn wrong_ending(conflict: &Conflict) -> String {
+    let lost: Vec<&str> = conflict.lost().into_iter().map(title).collect();
+    let (who, s) = (listed(&lost), if lost.len() == 1 { "s" } else { "" });
+    match (conflict.violation() == Violation::DoesNotFinish, lost.is_empty()) {
+        (true, true) => "the merge fails where base, A and B all finish".to_owned(),
+        (true, false) => format!("the merge brings back a failure that {who} repair{s}"),
+        (false, true) => "the merge finishes where base, A and B all fail".to_owned(),
+        (false, false) => format!("the merge loses a check that {who} add{s}"),
+    }
+}
+
+/// `A`, `A and B`, `base, A and B`.
+fn listed(words: &[&str]) -> String {
+    match words {
+        [others @ .., last] if !others.is_empty() => format!("{} and {last}", others.join(", ")),
+        _ => words.concat(),
     }
 }
 

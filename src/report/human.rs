@@ -43,7 +43,7 @@ impl Page<'_> {
     fn verified(&mut self) {
         let outputs = self.scenario.outputs();
         let name = |(name, kind): &(_, Kind)| match kind {
-            Kind::Array => format!("{name}[*]"),
+            Kind::Array(indices) => format!("{name}{}", "[*]".repeat(*indices)),
             _ => format!("{name}"),
         };
         let names = match outputs.len() {
@@ -82,13 +82,20 @@ impl Page<'_> {
         let row = |(name, verdict): (&str, &Verdict)| {
             let mut word = paint(verdict.name(), tone(verdict), self.colour);
             if let Verdict::Conflict(conflict) = verdict {
-                word += &format!(" ({})", conflict.kind().name());
+                word += &format!(" ({})", conflict.violation().name());
             }
             vec![name.to_owned(), word]
         };
         self.paragraph(&table(&outcome.outputs().map(row).collect::<Vec<_>>()));
-        let unproved = outcome.outputs().filter(|(_, verdict)| !is_proved(verdict));
-        unproved.for_each(|(_, verdict)| self.verdict(verdict));
+        // A wrong ending is the verdict on every output that it settles, and is shown once.
+        let mut wrong_endings = 0;
+        for (_, verdict) in outcome.outputs().filter(|(_, verdict)| !is_proved(verdict)) {
+            let is_ending = matches!(verdict, Verdict::Conflict(found) if found.output().is_none());
+            wrong_endings += usize::from(is_ending);
+            if !is_ending || wrong_endings == 1 {
+                self.verdict(verdict);
+            }
+        }
     }
 
     fn dropped_hints(&mut self) {

@@ -2,7 +2,7 @@
 
 use serde::{Serialize, Serializer};
 
-use super::json_input::InputObject;
+use super::json_input::{InputObject, key};
 use crate::lang::source::{Sources, Span};
 use crate::lang::version::Version;
 use crate::verify::{Outcome, Step, Verdict, Warning};
@@ -136,10 +136,19 @@ impl<'a> VerdictObject<'a> {
 struct ConflictObject<'a> {
     kind: &'static str,
     lost: Vec<&'static str>,
-    output: OutputObject<'a>,
-    values: Members<'a, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    output: Option<OutputObject<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    values: Option<Members<'a, Option<String>>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ends: Option<Members<'a, &'static str>>,
+    #[serde(skip_serializing_if = "Members::is_empty")]
+    failed_assertions: Members<'a, Place<'a>>,
     input: InputObject,
     edits: Vec<CauseObject<'a>>,
+    /// From each name to the line that would define it.
+    #[serde(skip_serializing_if = "Members::is_empty")]
+    undefined_functions: Members<'a, &'static str>,
 }
 
 #[derive(Serialize)]
@@ -159,11 +168,21 @@ impl<'a> ConflictObject<'a> {
             missing: cause.is_missing,
             place: Place::new(sources, cause.span),
         };
+        let value = |version| conflict.try_value(version).map(ToString::to_string);
+        let failure = |version: Version| {
+            Some((version.name(), Place::new(sources, conflict.failed_assertion(version)?)))
+        };
+        let failed_assertions: Members<_> = Version::ALL.into_iter().filter_map(failure).collect();
+        let undefined = conflict.undefined_functions().iter();
         ConflictObject {
-            kind: conflict.kind().name(),
+            kind: conflict.violation().name(),
             lost: conflict.lost().into_iter().map(Version::name).collect(),
-            output: OutputObject::new(conflict.output()),
-            values: Members::by_version(|version| conflict.value(version).to_string()),
+            output: conflict.output().map(OutputObject::new),
+            values: conflict.output().map(|_| Members::by_version(value)),
+            ends: (!failed_assertions.is_empty())
+                .then(|| Members::by_version(|version| conflict.ending(version).name())),
+            failed_assertions,
+            undefined_functions: undefined.map(|each| (each.name, each.definition)).collect(),
             input: InputObject::new(conflict.input()),
             edits: conflict.causes().iter().map(cause).collect(),
         }
@@ -179,7 +198,10 @@ pub(super) struct OutputObject<'a> {
 
 impl<'a> OutputObject<'a> {
     pub(super) fn new(output: &'a Output) -> Self {
-        OutputObject { name: &output.name, index: output.index.as_ref().map(ToString::to_string) }
+        OutputObject {
+            name: &output.name,
+            index: (!output.indices.is_empty()).then(|| key(&output.indices)),
+        }
     }
 }
 

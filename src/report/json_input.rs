@@ -6,7 +6,9 @@ use serde_json::{Map, Value};
 
 use crate::lang::diagnostic::escape;
 use crate::lang::int::Int;
-use crate::lang::interp::{Input, InvalidInput, Slot, parse_name, parse_value};
+use crate::lang::interp::{
+    Input, InvalidInput, Slot, parse_array_name, parse_name, parse_value, split_outside_texts,
+};
 use crate::lang::source::to_text;
 
 /// Arities are only ever as large as a program's text allows.
@@ -78,13 +80,12 @@ impl InputObject {
                     continue;
                 }
                 Slot::ArrayDefault(name) => (&mut *arrays, name.to_string(), "default".to_owned()),
-                Slot::Cell(name, index) => (&mut *arrays, name.to_string(), index.to_string()),
+                Slot::Cell(name, indices) => (&mut *arrays, name.to_string(), key(&indices)),
                 Slot::FunctionDefault(name, arity) => {
                     (&mut *functions, format!("{name}/{arity}"), "default".to_owned())
                 }
                 Slot::Call(name, args) => {
-                    let key = args.iter().map(Int::to_string).collect::<Vec<_>>().join(",");
-                    (&mut *functions, format!("{name}/{}", args.len()), key)
+                    (&mut *functions, format!("{name}/{}", args.len()), key(&args))
                 }
             };
             let table = tables.entry(table).or_insert_with(|| Value::from_iter([("default", "0")]));
@@ -110,17 +111,26 @@ impl InputObject {
     }
 }
 
+/// The indices of a cell, or the arguments of a call.
+pub(super) fn key(parts: &[Int]) -> String {
+    parts.iter().map(Int::to_string).collect::<Vec<_>>().join(",")
+}
+
+fn parse_key(key: &str) -> Result<Vec<Int>, InvalidInput> {
+    split_outside_texts(key, ',').into_iter().map(parse_value).collect()
+}
+
 fn add_scalar(input: &mut Input, name: &str, value: &Value) -> Result<(), InvalidInput> {
     input.set_scalar(parse_name(name)?, integer(value)?);
     Ok(())
 }
 
 fn add_array(input: &mut Input, name: &str, cells: &Value) -> Result<(), InvalidInput> {
-    let name = parse_name(name)?;
+    let name = parse_array_name(name)?;
     for (key, value) in object(cells)? {
         match key.as_str() {
             "default" => input.set_array_default(name.clone(), integer(value)?),
-            index => input.set_cell(name.clone(), parse_value(index)?, integer(value)?),
+            indices => input.set_cell_at(name.clone(), parse_key(indices)?, integer(value)?),
         }
     }
     Ok(())
@@ -138,8 +148,7 @@ fn add_function(input: &mut Input, signature: &str, table: &Value) -> Result<(),
             input.set_function_default(name.clone(), arity, integer(value)?);
             continue;
         }
-        let args: Vec<Int> =
-            key.split(',').map(|arg| parse_value(arg.trim())).collect::<Result<_, _>>()?;
+        let args = parse_key(key)?;
         if args.len() != arity {
             return Err(InvalidInput::expected(&format!("the arguments of {name}/{arity}"), key));
         }
@@ -176,7 +185,19 @@ mod tests {
     fn an_input_survives_being_written_and_read() {
         let mut input = Input::default();
         let huge = "x=-123456789012345678901234567890";
-        for text in [huge, "q[*]=2", "q[-1]=0", "f(*,*)=0", "f(1,-2)=5", "f(*)=3", "c()=6"] {
+        for text in [
+            huge,
+            "q[*]=2",
+            "q[-1]=0",
+            "f(*,*)=0",
+            "f(1,-2)=5",
+            "f(*)=3",
+            "c()=6",
+            "m[*]=0",
+            "m[1][-2]=3",
+            ".next[*]=0",
+            ".next[1]=2",
+        ] {
             input.assign(text).unwrap();
         }
         let written = serde_json::to_string(&InputObject::new(&input)).unwrap();

@@ -130,11 +130,11 @@ impl fmt::Display for MergeReport<'_> {
 /// The sentence, the table of values and the input.
 fn incompatibility(scenario: &Scenario, conflict: &Conflict) -> [String; 3] {
     let notation = Notation::new(Version::ALL.map(|version| scenario.program(version)));
-    let output = notation.slot(&conflict.output().slot());
+    let output = conflict.output().map_or_else(String::new, |output| notation.slot(&output.slot()));
     let mut rows = vec![vec!["version".to_owned(), output.clone()]];
-    rows.extend(
-        THREE.map(|version| vec![version.to_string(), notation.brief(conflict.value(version))]),
-    );
+    rows.extend(THREE.map(|version| {
+        vec![version.to_string(), super::conflict::shown(conflict, version, &notation)]
+    }));
     let entry =
         |(slot, value): &_| format!("\n  {} = {}", notation.slot(slot), notation.exact(value));
     let input = match conflict.input().entries().iter().map(entry).collect::<String>() {

@@ -26,8 +26,8 @@ struct MergeMembers<'a> {
 #[derive(Serialize)]
 struct IncompatibilityObject<'a> {
     kind: &'static str,
-    output: OutputObject<'a>,
-    values: Members<'a, String>,
+    output: Option<OutputObject<'a>>,
+    values: Members<'a, Option<String>>,
     input: InputObject,
 }
 
@@ -82,11 +82,13 @@ pub(super) fn printed(integration: &Integration, reason: &str) -> String {
             (members.merge, members.left_out) = (Some(merged.text()), edits(&merged.left_out));
         }
         Resolution::Incompatible(conflict, _) => {
-            let values = THREE.map(|version| (version.name(), conflict.value(version).to_string()));
+            let values = THREE.map(|version| {
+                (version.name(), conflict.try_value(version).map(ToString::to_string))
+            });
             report["verdict"] = "conflict".into();
             members.conflict = Some(IncompatibilityObject {
-                kind: conflict.kind().name(),
-                output: OutputObject::new(conflict.output()),
+                kind: conflict.violation().name(),
+                output: conflict.output().map(OutputObject::new),
                 values: values.into_iter().collect(),
                 input: InputObject::new(conflict.input()),
             });

@@ -2,8 +2,10 @@
 
 mod check;
 mod conflict;
+mod ends;
 mod git;
 mod human;
+mod input;
 mod json;
 mod json_input;
 mod merge;

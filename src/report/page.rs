@@ -61,16 +61,13 @@ impl<'a> Page<'a> {
     }
 
     pub(super) fn input(&mut self, input: &Input) {
-        let entries = input.entries();
-        if entries.is_empty() {
+        let all = super::input::lines(input, &self.scenario.links(), &self.notation);
+        if all.is_empty() {
             return self.headline("input", Tone::Heading, "everything is 0");
         }
-        let line = |(slot, value): &_| {
-            format!("  {} = {}\n", self.notation.brief_slot(slot), self.notation.brief(value))
-        };
-        let mut lines: String = entries.iter().take(MOST_INPUT_LINES).map(line).collect();
-        if entries.len() > MOST_INPUT_LINES {
-            lines += &format!("  and {} more", entries.len() - MOST_INPUT_LINES);
+        let mut lines = all[..all.len().min(MOST_INPUT_LINES)].concat();
+        if all.len() > MOST_INPUT_LINES {
+            lines += &format!("  and {} more", all.len() - MOST_INPUT_LINES);
         }
         self.section("input (all else is 0):", &lines);
     }

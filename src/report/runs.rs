@@ -5,20 +5,20 @@ use std::fmt;
 
 use serde::Serialize;
 
+use super::ends;
 use super::json::{Members, OutputObject, Place, SCHEMA, printed};
 use super::style::table;
-use crate::lang::budget::{Deadline, MAX_VALUE_BITS, with_deep_stack};
-use crate::lang::diagnostic::escape;
+use crate::lang::budget::{Deadline, with_deep_stack};
 use crate::lang::int::Int;
 use crate::lang::interp::{End, Input, Run, Slot, execute};
 use crate::lang::notation::Notation;
 use crate::lang::scenario::Scenario;
-use crate::lang::source::{Sources, Span};
+use crate::lang::source::Sources;
 use crate::lang::syntax::SourceProgram;
-use crate::lang::syntax::ast::{Kind, Name, Program};
+use crate::lang::syntax::ast::{Kind, Name, OUT, Program, is_field};
 use crate::lang::syntax::wording::count;
 use crate::lang::version::Version;
-use crate::witness::{ConflictKind, Output};
+use crate::witness::{ConflictKind, Output, Violation, outputs_are_compared};
 
 /// A number with more digits than this is long.
 const LONG_NUMBER: u64 = 100;
@@ -46,6 +46,7 @@ struct Column<'a> {
 struct Row {
     output: Output,
     values: Vec<Option<Int>>,
+    conflict: Option<ConflictKind>,
 }
 
 impl Runs {
@@ -56,9 +57,10 @@ impl Runs {
     pub fn of_program(source: &SourceProgram, input: &Input, fuel: u64) -> Runs {
         let (program, kinds) = (source.ast(), source.kinds());
         let observed: BTreeSet<&Name> = program.observed.iter().map(|name| &name.node).collect();
-        let mut outputs = vec![(Name::new_static("out"), Kind::Array)];
+        let mut outputs = vec![(Name::new_static(OUT), Kind::Array(1))];
         for name in observed.into_iter().filter(|name| *name != "out") {
-            outputs.push((name.clone(), kinds.get(name).copied().unwrap_or(Kind::Scalar)));
+            let unused = if is_field(name) { Kind::Array(1) } else { Kind::Scalar };
+            outputs.push((name.clone(), kinds.get(name).copied().unwrap_or(unused)));
         }
         let columns = [Column { title: "program", program, kinds }];
         with_deep_stack(|| Runs::new(&columns, &outputs, source.sources(), input, fuel))
@@ -98,28 +100,37 @@ impl Runs {
     ) -> Runs {
         let run = |column: &Column<'_>| execute(column.program, input, fuel, Deadline::NEVER);
         let runs: Vec<Run> = columns.iter().map(run).collect();
+        let four_ends = <&[Run; 4]>::try_from(&runs[..]).ok();
+        let four_ends = four_ends.map(|runs| runs.each_ref().map(|run| run.end));
         let row = |output: Output| {
-            let value = |run: &Run| (run.end == End::Finished).then(|| output.value(run, input));
-            Row { values: runs.iter().map(value).collect(), output }
+            let values: Vec<_> = runs.iter().map(|run| output.final_value(run, input)).collect();
+            let compared =
+                values.first_chunk().filter(|_| four_ends.is_some_and(outputs_are_compared));
+            Row { conflict: compared.and_then(ConflictKind::of), values, output }
         };
-        let finished: Vec<Run> =
-            runs.iter().filter(|run| run.end == End::Finished).cloned().collect();
-        let outputs = outputs.iter().filter(|_| !finished.is_empty());
-        let rows: Vec<Row> = outputs
-            .flat_map(|(name, kind)| Output::all_named(name, *kind, &finished))
-            .map(row)
-            .collect();
-        let (rows, omitted) = within_the_limit(rows);
-        let mut text = values_text(columns, &rows, !finished.is_empty() && omitted.is_empty());
+        let finished = runs.iter().filter(|run| run.end == End::Finished).count();
+        let outputs = outputs.iter().filter(|_| finished > 0);
+        let rows = outputs.flat_map(|(name, kind)| Output::all_named(name, *kind, &runs)).map(row);
+        let (rows, omitted) = within_the_limit(rows.collect());
+        let mut text = values_text(columns, &rows, finished > 0 && omitted.is_empty());
         let mut json = to_json(columns, &runs, &rows, sources);
         if !omitted.is_empty() {
             text += &omitted_text(&omitted);
             json.omitted_outputs = Some(omitted.len());
         }
+        text.extend(columns.iter().zip(&runs).filter_map(|(column, run)| {
+            let sentence = ends::sentence(column.program, run, fuel, sources)?;
+            Some(format!("{} {sentence}\n", column.title))
+        }));
+        if let Some(violation) = four_ends.and_then(Violation::of_ends) {
+            let right = if violation == Violation::LostFailure { "fail" } else { "finish" };
+            text += &format!("conflict ({}): the merge should {right}\n", violation.name());
+            json.wrong_ending = Some(violation.name());
+        }
         Runs {
-            text: text + &ends_text(columns, &runs, sources),
+            text,
             json: printed(&json),
-            finished: finished.len() == runs.len(),
+            finished: finished == runs.len(),
             unused: unused(columns, input),
         }
     }
@@ -134,13 +145,8 @@ impl fmt::Display for Runs {
 impl Row {
     /// About how many digits its long numbers have.
     fn long_digits(&self) -> u64 {
-        let numbers = self.values.iter().flatten().chain(&self.output.index);
+        let numbers = self.values.iter().flatten().chain(&self.output.indices);
         numbers.map(|number| number.bits() * 3 / 10).filter(|&digits| digits > LONG_NUMBER).sum()
-    }
-
-    fn conflict(&self) -> Option<ConflictKind> {
-        let values: Vec<Int> = self.values.iter().flatten().cloned().collect();
-        ConflictKind::of(&values.try_into().ok()?)
     }
 }
 
@@ -154,7 +160,7 @@ fn within_the_limit(rows: Vec<Row>) -> (Vec<Row>, Vec<Row>) {
 }
 
 fn omitted_text(omitted: &[Row]) -> String {
-    let conflicts = match omitted.iter().filter_map(Row::conflict).count() {
+    let conflicts = match omitted.iter().filter_map(|row| row.conflict).count() {
         0 => String::new(),
         conflicts => format!(", with {}", count(conflicts, "conflict")),
     };
@@ -171,9 +177,8 @@ fn values_text(columns: &[Column<'_>], rows: &[Row], any_finished: bool) -> Stri
         let value = |value: &Option<Int>| value.as_ref().map_or("-".into(), |v| notation.exact(v));
         let mut cells = vec![notation.slot(&row.output.slot())];
         cells.extend(row.values.iter().map(value));
-        cells.push(
-            row.conflict().map_or(String::new(), |kind| format!("conflict ({})", kind.name())),
-        );
+        cells
+            .push(row.conflict.map_or(String::new(), |kind| format!("conflict ({})", kind.name())));
         cells
     };
     if columns.len() == 1 {
@@ -198,33 +203,6 @@ fn values_text(columns: &[Column<'_>], rows: &[Row], any_finished: bool) -> Stri
     titles.into_iter().chain(rows.iter().filter_map(line)).collect()
 }
 
-/// The name in JSON, the words for people, and the place.
-fn describe(end: End) -> (&'static str, String, Option<Span>) {
-    match end {
-        End::Finished => ("finished", String::new(), None),
-        End::AssumeFailed(span) => ("assume-failed", "an `assume` is false".into(), Some(span)),
-        End::OutOfFuel(span) => {
-            ("out-of-fuel", "it ran out of fuel (see --fuel) in the loop".into(), Some(span))
-        }
-        End::ValueTooLarge => {
-            ("value-too-large", format!("a value grew past {MAX_VALUE_BITS} bits"), None)
-        }
-        End::OutOfTime => ("out-of-time", "it ran out of time".into(), None),
-    }
-}
-
-fn ends_text(columns: &[Column<'_>], runs: &[Run], sources: &Sources) -> String {
-    let line = |(column, run): (&Column<'_>, &Run)| {
-        let (_, why, span) = describe(run.end);
-        let place = span.map_or(String::new(), |span| {
-            let (line, column) = sources.line_column(span);
-            format!(" at {}:{line}:{column}", escape(sources.name(span.file)))
-        });
-        format!("{} does not finish: {why}{place}\n", column.title)
-    };
-    columns.iter().zip(runs).filter(|(_, run)| run.end != End::Finished).map(line).collect()
-}
-
 #[derive(Serialize)]
 struct RunsObject<'a> {
     schema: u32,
@@ -232,6 +210,8 @@ struct RunsObject<'a> {
     outputs: Vec<RowObject<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     omitted_outputs: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    wrong_ending: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -258,7 +238,7 @@ fn to_json<'a>(
     sources: &'a Sources,
 ) -> RunsObject<'a> {
     let end = |(column, run): (&Column<'_>, &Run)| {
-        let (end, _, span) = describe(run.end);
+        let (end, span) = ends::name_and_place(run.end);
         let place = span.map(|span| Place::new(sources, span));
         (column.title, RunObject { end, steps: run.steps, place })
     };
@@ -267,30 +247,36 @@ fn to_json<'a>(
         values: (columns.iter().zip(&row.values))
             .filter_map(|(column, value)| Some((column.title, value.as_ref()?.to_string())))
             .collect(),
-        conflict: row.conflict().map(ConflictKind::name),
+        conflict: row.conflict.map(ConflictKind::name),
     };
     RunsObject {
         schema: SCHEMA,
         runs: columns.iter().zip(runs).map(end).collect(),
         outputs: rows.iter().map(output).collect(),
         omitted_outputs: None,
+        wrong_ending: None,
     }
 }
 
 fn unused(columns: &[Column<'_>], input: &Input) -> Vec<String> {
     let given = input.entries().into_iter().map(|(slot, _)| match slot {
         Slot::Scalar(name) => (name, Kind::Scalar),
-        Slot::ArrayDefault(name) | Slot::Cell(name, _) => (name, Kind::Array),
+        Slot::ArrayDefault(name) => {
+            let kinds = columns.iter().filter_map(|column| column.kinds.get(&name));
+            let used = kinds.copied().find(|kind| matches!(kind, Kind::Array(_)));
+            (name, used.unwrap_or(Kind::Array(1)))
+        }
+        Slot::Cell(name, indices) => (name, Kind::Array(indices.len())),
         Slot::FunctionDefault(name, arity) => (name, Kind::Function(arity)),
         Slot::Call(name, args) => (name, Kind::Function(args.len())),
     });
     let is_unused = |(name, kind): &(Name, Kind)| {
-        (name.as_str(), *kind) != ("out", Kind::Array)
-            && columns.iter().all(|column| column.kinds.get(name) != Some(kind))
+        columns.iter().all(|column| column.kinds.get(name) != Some(kind))
     };
     let describe = |(name, kind)| match kind {
         Kind::Scalar => format!("scalar `{name}`"),
-        Kind::Array => format!("array `{name}`"),
+        Kind::Array(1) => format!("array `{name}`"),
+        Kind::Array(indices) => format!("array `{name}` with {indices} indices"),
         Kind::Function(arity) => format!("function `{name}/{arity}`"),
     };
     given.filter(is_unused).collect::<BTreeSet<_>>().into_iter().map(describe).collect()

@@ -4,5 +4,5 @@ pub(crate) mod generate;
 
 mod differential;
 mod labels;
-mod oracle;
+pub(crate) mod oracle;
 mod stages;

@@ -10,22 +10,34 @@ use crate::lang::scenario::Scenario;
 use crate::lang::syntax::ast::Kind;
 use crate::lang::version::Version;
 
-/// Whether the input shows a conflict, or `None` when a version does not finish.
-pub(super) fn conflicts(scenario: &Scenario, input: &Input, fuel: u64) -> Option<bool> {
+/// Whether the input shows a conflict, or `None` when a version neither finishes nor fails.
+pub(crate) fn conflicts(scenario: &Scenario, input: &Input, fuel: u64) -> Option<bool> {
     let mut states = Vec::new();
     for version in Version::ALL {
         let run = execute(scenario.program(version), input, fuel, Deadline::NEVER);
-        states.push((run.end == End::Finished).then_some(run.state)?);
+        states.push(match run.end {
+            End::Finished => Some(run.state),
+            End::AssertFailed(_) => None,
+            _ => return None,
+        });
     }
-    let violates = |[o, a, b, m]: [Int; 4]| {
+    let [o, a, b, m] = std::array::from_fn(|k| states[k].is_some());
+    let is_due = (a && b) || ((a || b) && !o);
+    if !is_due || !m {
+        return Some(is_due != m);
+    }
+    let violates = |[o, a, b, m]: [Option<Int>; 4]| {
         (a != o && m != a) || (b != o && m != b) || (a == o && b == o && m != o)
     };
-    Some(scenario.outputs().iter().any(|(name, kind)| {
-        match kind {
-            Kind::Array => (states.iter().flat_map(|state| state.written_indices(name)))
-                .any(|index| violates(std::array::from_fn(|k| states[k].cell(name, index, input)))),
-            _ => violates(std::array::from_fn(|k| states[k].scalar(name, input))),
+    Some(scenario.outputs().iter().any(|(name, kind)| match kind {
+        Kind::Array(_) => {
+            (states.iter().flatten().flat_map(|state| state.written_indices(name))).any(|index| {
+                violates(std::array::from_fn(|k| {
+                    Some(states[k].as_ref()?.cell(name, index, input))
+                }))
+            })
         }
+        _ => violates(std::array::from_fn(|k| Some(states[k].as_ref()?.scalar(name, input)))),
     }))
 }
 

@@ -101,7 +101,7 @@ fn suspect_names(goal: &Goal<'_>, written: &BTreeSet<&Name>) -> Vec<Warning> {
         names.slots().filter_map(|(_, start)| start.input_name()).collect();
     let is_reached = |name: &Name, kind| match kind {
         Kind::Function(arity) => names.find_function(name, arity).is_some(),
-        Kind::Scalar | Kind::Array => variables.contains(name),
+        Kind::Scalar | Kind::Array(_) => variables.contains(name),
     };
     let mut warnings = Vec::new();
     let lone = uses.iter().filter(|(name, uses)| {

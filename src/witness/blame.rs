@@ -2,7 +2,9 @@
 
 use super::budget::{StepBudget, minimise};
 use super::changes::{Change, Changes};
-use super::conflict::{Cause, Conflict, ConflictKind};
+use super::conflict::{Cause, Conflict};
+use super::property::ConflictKind;
+use super::undefined;
 use crate::lang::budget::Deadline;
 use crate::lang::scenario::Scenario;
 use crate::lang::source::{Sources, Span};
@@ -11,10 +13,10 @@ use crate::lang::version::Version;
 
 impl Conflict {
     /// Adds the edits by which each variant changes the output, and those by which the merge
-    /// departs from the value that it should have.
+    /// departs from the value that it should have. A wrong ending counts as the output.
     pub(crate) fn blamed(mut self, scenario: &Scenario, deadline: Deadline) -> Conflict {
         let mut pairs = vec![(Version::A, Version::Base), (Version::B, Version::Base)];
-        pairs.retain(|&(variant, base)| self.value(variant) != self.value(base));
+        pairs.retain(|&(variant, base)| self.differ(variant, base));
         match self.kind() {
             ConflictKind::IncompatibleVariants => {}
             ConflictKind::LostChange => {
@@ -32,6 +34,7 @@ impl Conflict {
             });
             self.0.causes.extend(join_neighbours(causes.collect(), scenario.sources()));
         }
+        self.0.undefined_functions = undefined::functions(&self, scenario, deadline);
         self
     }
 
@@ -48,9 +51,8 @@ impl Conflict {
                 return false;
             }
             budget.charge(cost);
-            let run =
-                changes.applied(kept).and_then(|mixed| budget.finished_run(&mixed, self.input()));
-            run.is_some_and(|run| self.output().value(&run, self.input()) == *self.value(version))
+            let run = changes.applied(kept).map(|mixed| budget.run(&mixed, self.input()));
+            run.is_some_and(|run| self.is_repeated_by(version, &run, self.input()))
         })
     }
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::lang::budget::Deadline;
-use crate::lang::interp::{self, End, Input, Run};
+use crate::lang::interp::{self, Input, Run};
 use crate::lang::syntax::ast::Program;
 
 /// Counted in interpreter steps rather than time, so that the result is the same on every machine.
@@ -33,13 +33,10 @@ impl StepBudget {
         self.charge(run.steps + 10);
         run
     }
-
-    pub(super) fn finished_run(&mut self, program: &Program, input: &Input) -> Option<Run> {
-        Some(self.run(program, input)).filter(|run| run.end == End::Finished)
-    }
 }
 
-/// Delta debugging: removes as many items as it can while `suffices` accepts the rest, in ever smaller chunks.
+/// Delta debugging: removes as many items as it can while `suffices` accepts the rest, in
+/// ever smaller chunks.
 pub(super) fn minimise<T: Clone>(
     mut items: Vec<T>,
     budget: &mut StepBudget,

@@ -162,11 +162,6 @@ fn are_alike(old: &Stmt, new: &Stmt) -> bool {
 }
 
 fn target(assign: &Assign) -> Option<&Name> {
-    match assign {
-        Assign::Set(place, _)
-        | Assign::Update(place, ..)
-        | Assign::Increment(place)
-        | Assign::Decrement(place) => Some(&place.name),
-        Assign::Simultaneous(_) => None,
-    }
+    let mut places = assign.pairs().map(|(place, _)| &place.name.node);
+    places.next().filter(|_| places.next().is_none())
 }

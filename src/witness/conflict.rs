@@ -1,24 +1,30 @@
 //! A violation of the property, with the input that shows it.
 
 use super::output::Output;
+use super::property::{ConflictKind, Ending, Violation};
 use crate::lang::int::Int;
-use crate::lang::interp::Input;
+use crate::lang::interp::{End, Input, Run};
 use crate::lang::source::Span;
 use crate::lang::version::Version;
 
-/// An input on which all four versions finish and the merge has a wrong output.
+/// An input on which each version finishes or fails, and the merge has a wrong output or ends in
+/// the wrong way.
 #[derive(Clone, Debug)]
 pub struct Conflict(pub(super) Box<Counterexample>);
 
 #[derive(Clone, Debug)]
 pub(super) struct Counterexample {
     pub(super) kind: ConflictKind,
-    pub(super) output: Output,
-    pub(super) values: [Int; 4],
+    /// `None` when the ending itself is wrong.
+    pub(super) output: Option<Output>,
+    /// Each run's [`observation`].
+    pub(super) observations: [Option<Int>; 4],
+    pub(super) ends: [End; 4],
     pub(super) input: Input,
     /// The steps of the longest of the four runs.
     pub(super) steps: u64,
     pub(super) causes: Vec<Cause>,
+    pub(super) undefined_functions: Vec<UndefinedFunction>,
 }
 
 /// A piece of text that makes the output of `version` differ from that of `reference`.
@@ -31,66 +37,79 @@ pub(crate) struct Cause {
     pub(crate) is_missing: bool,
 }
 
-/// The ways in which an output can be wrong.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ConflictKind {
-    /// A and B change the output to different values, so no merge can be right.
-    IncompatibleVariants,
-    /// The merge lacks the value that a variant gives the output.
-    LostChange,
-    /// Only the merge differs from base.
-    NewBehaviour,
+/// A function with a familiar name and no definition, to which the input gives another meaning.
+#[derive(Clone, Debug)]
+pub(crate) struct UndefinedFunction {
+    pub(crate) name: &'static str,
+    /// The line that gives it its usual meaning.
+    pub(crate) definition: &'static str,
+    pub(crate) first_use: Span,
 }
 
-impl ConflictKind {
-    /// The name in reports and in `// expect:` comments.
-    pub fn name(self) -> &'static str {
-        match self {
-            ConflictKind::IncompatibleVariants => "incompatible-variants",
-            ConflictKind::LostChange => "lost-change",
-            ConflictKind::NewBehaviour => "new-behaviour",
-        }
-    }
-
-    /// The property itself: `None` when these values of one output satisfy it.
-    pub(crate) fn of([base, a, b, merge]: &[Int; 4]) -> Option<ConflictKind> {
-        match (a != base, b != base) {
-            (true, true) if a != b => Some(ConflictKind::IncompatibleVariants),
-            (true, _) => (merge != a).then_some(ConflictKind::LostChange),
-            (_, true) => (merge != b).then_some(ConflictKind::LostChange),
-            (false, false) => (merge != base).then_some(ConflictKind::NewBehaviour),
-        }
-    }
+/// What the property compares: nothing for a run that does not finish, and otherwise the output's
+/// value. With no output, all runs that finish are alike.
+pub(super) fn observation(output: Option<&Output>, run: &Run, input: &Input) -> Option<Int> {
+    (run.end == End::Finished).then(|| output.map_or(Int::ZERO, |output| output.value(run, input)))
 }
 
 impl Conflict {
-    /// How the output is wrong.
+    /// What is wrong. Its name is the kind in reports.
+    pub fn violation(&self) -> Violation {
+        Violation::of_ends(self.0.ends).unwrap_or(Violation::Output(self.0.kind))
+    }
+
+    /// How the output is wrong. Where the ending itself is wrong, that counts as the output, and
+    /// [`Conflict::violation`] says more.
     pub fn kind(&self) -> ConflictKind {
         self.0.kind
     }
 
-    /// The variants that change the output to a value that the merge lacks.
+    /// The variants that change the output, or the ending, to one that the merge lacks.
     pub fn lost(&self) -> Vec<Version> {
-        let value = |version| self.value(version);
         let is_lost = |&variant: &Version| {
-            value(variant) != value(Version::Base) && value(variant) != value(Version::Merge)
+            self.differ(variant, Version::Base) && self.differ(variant, Version::Merge)
         };
         [Version::A, Version::B].into_iter().filter(is_lost).collect()
     }
 
-    /// The name of the output.
+    /// The name of the output. It is empty when the ending itself is wrong.
     pub fn output_name(&self) -> &str {
-        &self.0.output.name
+        self.output().map_or("", |output| &output.name)
     }
 
-    /// The cell, when the output is an array.
+    /// The cell, when the output is an array. Of several indices, this is the first.
     pub fn output_index(&self) -> Option<&Int> {
-        self.0.output.index.as_ref()
+        self.output_indices().first()
     }
 
-    /// The final value of the output in one version.
+    /// All the indices of the cell, when the output is an array.
+    pub fn output_indices(&self) -> &[Int] {
+        self.output().map_or(&[], |output| &output.indices)
+    }
+
+    /// The final value of the output in one version, or 0 where [`Conflict::try_value`] has none.
     pub fn value(&self, version: Version) -> &Int {
-        &self.0.values[version.index()]
+        static ZERO: Int = Int::ZERO;
+        self.try_value(version).unwrap_or(&ZERO)
+    }
+
+    /// The final value of the output in one version. `None` if that version fails, or if the
+    /// ending itself is wrong.
+    pub fn try_value(&self, version: Version) -> Option<&Int> {
+        self.output().and(self.0.observations[version.index()].as_ref())
+    }
+
+    /// How one version's run ends.
+    pub fn ending(&self, version: Version) -> Ending {
+        self.failed_assertion(version).map_or(Ending::Finished, |_| Ending::AssertFailed)
+    }
+
+    /// The assertion at which a version fails, if it does.
+    pub fn failed_assertion(&self, version: Version) -> Option<Span> {
+        match self.0.ends[version.index()] {
+            End::AssertFailed(span) => Some(span),
+            _ => None,
+        }
     }
 
     /// The input on which it happens.
@@ -98,8 +117,25 @@ impl Conflict {
         &self.0.input
     }
 
-    pub(crate) fn output(&self) -> &Output {
-        &self.0.output
+    /// `None` when the ending itself is wrong.
+    pub(crate) fn output(&self) -> Option<&Output> {
+        self.0.output.as_ref()
+    }
+
+    /// Whether this settles the outputs of one name. A wrong ending settles them all.
+    pub(crate) fn concerns(&self, output_name: &str) -> bool {
+        self.output().is_none_or(|output| output.name == output_name)
+    }
+
+    /// Whether two versions differ in the output, or in the ending if that is what is wrong.
+    pub(crate) fn differ(&self, one: Version, other: Version) -> bool {
+        self.0.observations[one.index()] != self.0.observations[other.index()]
+    }
+
+    /// Whether a run on `input` shows the same as `version` does in this conflict.
+    pub(super) fn is_repeated_by(&self, version: Version, run: &Run, input: &Input) -> bool {
+        run.end.finishes_or_fails()
+            && observation(self.output(), run, input) == self.0.observations[version.index()]
     }
 
     /// Fuel that is enough to run each version on the input.
@@ -111,18 +147,9 @@ impl Conflict {
     pub(crate) fn causes(&self) -> &[Cause] {
         &self.0.causes
     }
-}
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_kind_exists_exactly_when_one_of_the_three_clauses_fails() {
-        for code in 0..256 {
-            let [o, a, b, m] = [code % 4, code / 4 % 4, code / 16 % 4, code / 64];
-            let holds = (a == o || m == a) && (b == o || m == b) && (a != o || b != o || m == o);
-            assert_eq!(ConflictKind::of(&[o, a, b, m].map(Int::small)).is_none(), holds);
-        }
+    /// Empty until [`Conflict::blamed`].
+    pub(crate) fn undefined_functions(&self) -> &[UndefinedFunction] {
+        &self.0.undefined_functions
     }
 }

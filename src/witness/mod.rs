@@ -7,14 +7,20 @@ mod budget;
 mod changes;
 mod conflict;
 mod output;
+mod preconditions;
 mod predicates;
+mod property;
 mod replay;
+mod shapes;
 mod shrink;
 #[cfg(test)]
 mod tests;
+mod undefined;
 
 pub(crate) use conflict::Cause;
-pub use conflict::{Conflict, ConflictKind};
+pub use conflict::Conflict;
 pub(crate) use output::Output;
 pub(crate) use predicates::shrunk_for_unfinished_merge;
-pub(crate) use replay::{Replay, record, replay};
+pub use property::{ConflictKind, Ending, Violation};
+pub(crate) use replay::{Replay, outputs_are_compared, record, replay};
+pub(crate) use shapes::Shapes;

@@ -1,14 +1,19 @@
 //! What inputs are shrunk to show: a conflict, or a merge that alone does not finish.
 
+use std::collections::BTreeSet;
+
 use super::budget::StepBudget;
-use super::conflict::{Conflict, ConflictKind};
+use super::conflict::Conflict;
 use super::output::Output;
-use super::replay::{record, wrong_output};
+use super::property::{ConflictKind, Ending, Violation};
+use super::replay::{reads_of, record, wrong_output};
 use super::shrink::{Entry, Predicate, SHORT_TABLE, by_table, shrink};
 use crate::lang::budget::Deadline;
 use crate::lang::int::Int;
-use crate::lang::interp::{self, End, Input, Run};
+use crate::lang::interp::{End, Input, Run, Slot};
+use crate::lang::links::Links;
 use crate::lang::scenario::Scenario;
+use crate::lang::syntax::ast::Name;
 use crate::lang::version::Version;
 
 /// How many entries of an input are perturbed, to tell whether the variants agree by chance.
@@ -18,14 +23,12 @@ impl Conflict {
     /// Where A and B make the same change, they may do so only on this input. If they part on a
     /// neighbouring one, that conflict says more: no merge can be right.
     pub(crate) fn with_strongest_kind(self, scenario: &Scenario, deadline: Deadline) -> Conflict {
-        if self.kind() != ConflictKind::LostChange || self.lost().len() < 2 {
+        if self.violation() != Violation::Output(ConflictKind::LostChange) || self.lost().len() < 2
+        {
             return self;
         }
-        let predicate = SameKindOfConflict {
-            scenario,
-            original: &self,
-            kind: ConflictKind::IncompatibleVariants,
-        };
+        let predicate =
+            SameKindOfConflict::new(scenario, &self, ConflictKind::IncompatibleVariants);
         let budget = &mut StepBudget::new(self.steps(), deadline);
         let perturbed = |(slot, value): Entry| {
             let mut input = self.input().clone();
@@ -40,9 +43,10 @@ impl Conflict {
             .unwrap_or(self)
     }
 
-    /// A conflict of the same kind in an output of the same name, on a simpler input.
+    /// A conflict of the same kind in an output of the same name, on a simpler input. The same
+    /// versions fail on it.
     pub(crate) fn shrunk(self, scenario: &Scenario, deadline: Deadline) -> Conflict {
-        let predicate = SameKindOfConflict { scenario, original: &self, kind: self.kind() };
+        let predicate = SameKindOfConflict::new(scenario, &self, self.kind());
         let budget = &mut StepBudget::new(self.steps(), deadline);
         let input = shrink(self.input(), &predicate, budget);
         let Some(mut conflict) = predicate.conflict(&input, budget) else { return self };
@@ -56,11 +60,14 @@ struct SameKindOfConflict<'a> {
     scenario: &'a Scenario,
     original: &'a Conflict,
     kind: ConflictKind,
+    /// Links that are kept from becoming negative, which would only be harder to read.
+    links: BTreeSet<Name>,
 }
 
 impl Predicate for SameKindOfConflict<'_> {
     fn holds_on(&self, input: &Input, budget: &mut StepBudget) -> bool {
-        self.wrong_output(input, budget).is_some()
+        (self.links.is_empty() || !negative_names(input).any(|name| self.links.contains(&name)))
+            && self.wrong_part(input, budget).is_some()
     }
 
     fn reads(&self, input: &Input, budget: &mut StepBudget) -> Option<Input> {
@@ -68,12 +75,25 @@ impl Predicate for SameKindOfConflict<'_> {
     }
 }
 
-impl SameKindOfConflict<'_> {
+impl<'a> SameKindOfConflict<'a> {
+    fn new(scenario: &'a Scenario, original: &'a Conflict, kind: ConflictKind) -> Self {
+        let Links { fields, scalars, .. } = scenario.links();
+        let mut links = &fields | &scalars;
+        negative_names(original.input()).for_each(|name| _ = links.remove(&name));
+        SameKindOfConflict { scenario, original, kind, links }
+    }
+
     /// Most trials fail, so two versions that have to differ go first, and may spare the others.
     fn runs(&self, input: &Input, budget: &mut StepBudget) -> Option<[Run; 4]> {
-        let mut run = |version| budget.finished_run(self.scenario.program(version), input);
-        let differ =
-            |left: &Run, right: &Run| self.original.output().name_differs(left, right, input);
+        let mut run = |version| {
+            let run = budget.run(self.scenario.program(version), input);
+            let finished = self.original.ending(version) == Ending::Finished;
+            (run.end.finishes_or_fails() && (run.end == End::Finished) == finished).then_some(run)
+        };
+        let differ = |left: &Run, right: &Run| {
+            let output = self.original.output().filter(|_| left.end == right.end);
+            output.is_none_or(|output| output.name_differs(left, right, input))
+        };
         if self.kind == ConflictKind::NewBehaviour {
             let (base, merge) = (run(Version::Base)?, run(Version::Merge)?);
             differ(&base, &merge).then_some(())?;
@@ -90,13 +110,16 @@ impl SameKindOfConflict<'_> {
         Some(runs)
     }
 
-    fn wrong_output(&self, input: &Input, budget: &mut StepBudget) -> Option<Output> {
-        let named = [(self.original.output().name.clone(), self.original.output().kind())];
-        wrong_output(&self.runs(input, budget)?, input, &named, Some(self.kind))
+    /// The output that is wrong, which is none when the ending is.
+    fn wrong_part(&self, input: &Input, budget: &mut StepBudget) -> Option<Option<Output>> {
+        let runs = self.runs(input, budget)?;
+        let Some(output) = self.original.output() else { return Some(None) };
+        let named = [(output.name.clone(), output.kind())];
+        wrong_output(&runs, input, &named, Some(self.kind)).map(Some)
     }
 
     fn conflict(&self, input: &Input, budget: &mut StepBudget) -> Option<Conflict> {
-        let output = self.wrong_output(input, budget)?;
+        let output = self.wrong_part(input, budget)?;
         record(self.scenario, input, output, budget.fuel, budget.deadline)
     }
 
@@ -121,15 +144,21 @@ impl SameKindOfConflict<'_> {
                 let mut input = input.clone();
                 input.set(slot.clone(), Int::small(other));
                 Version::ALL.into_iter().any(|version| {
-                    let run = budget.finished_run(self.scenario.program(version), &input);
-                    run.is_none_or(|run| {
-                        conflict.output().value(&run, &input) != *conflict.value(version)
-                    })
+                    let run = budget.run(self.scenario.program(version), &input);
+                    !conflict.is_repeated_by(version, &run, &input)
                 })
             })
         });
         zeros
     }
+}
+
+/// The scalars and arrays to which the input gives a negative value.
+fn negative_names(input: &Input) -> impl Iterator<Item = Name> {
+    input.entries().into_iter().filter_map(|(slot, value)| match slot {
+        Slot::Scalar(name) | Slot::Cell(name, _) => value.is_negative().then_some(name),
+        _ => None,
+    })
 }
 
 /// Simplifies an input on which three versions finish, and the merge meets `end` even with `fuel`.
@@ -141,10 +170,8 @@ pub(crate) fn shrunk_for_unfinished_merge(
     deadline: Deadline,
 ) -> Input {
     let predicate = UnfinishedMerge { scenario, end };
-    let mut reads = Input::default();
-    let [base, a, b, _] = Version::ALL.map(|version| {
-        interp::execute_logging(scenario.program(version), input, fuel, deadline, &mut reads).steps
-    });
+    let (runs, reads) = reads_of(scenario, input, fuel, deadline);
+    let [base, a, b, _] = runs.map(|run| run.steps);
     // Trials have little fuel, so a merge that is only slow can pass them.
     let budget = &mut StepBudget::new(base.max(a).max(b), deadline);
     let small = shrink(&reads, &predicate, budget);
@@ -169,10 +196,6 @@ impl Predicate for UnfinishedMerge<'_> {
     }
 
     fn reads(&self, input: &Input, budget: &mut StepBudget) -> Option<Input> {
-        let mut reads = Input::default();
-        for program in Version::ALL.map(|version| self.scenario.program(version)) {
-            interp::execute_logging(program, input, budget.fuel, budget.deadline, &mut reads);
-        }
-        Some(reads)
+        Some(reads_of(self.scenario, input, budget.fuel, budget.deadline).1)
     }
 }

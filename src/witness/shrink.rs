@@ -179,8 +179,7 @@ fn swap((slot, value): &mut Entry, old: &Int, new: &Int) {
         *value = new.clone();
     }
     let keys = match slot {
-        Slot::Cell(_, index) => std::slice::from_mut(index),
-        Slot::Call(_, args) => args.as_mut_slice(),
+        Slot::Cell(_, keys) | Slot::Call(_, keys) => keys.as_mut_slice(),
         _ => &mut [],
     };
     for key in keys {

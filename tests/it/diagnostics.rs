@@ -43,17 +43,17 @@ fn foreign_characters() {
     programs(
         "foreign-characters",
         &[
-            "if (x ≤ 1) { skip; } else { skip; }",
-            "assume x ≠ y;",
-            "x := y − 1;",
-            "x ≔ 1;",
+            "if (x ⩽ 1) { skip; } else { skip; }",
+            "assume p → q;",
+            "x := y – 1;",
+            "x ← 1;",
             "x := “a”;",
             "x := 1；",
             "größe := 1;",
             "x := y & 1;",
             "x := y | 1;",
             "x := f(&y);",
-            "x := p.size;",
+            "x := p.size();",
             "x := 'a';",
             "# note",
             "x := 1;\u{7}",
@@ -94,12 +94,12 @@ fn habits_of_other_languages() {
             "f(x) { skip; }",
             "if (p) { skip; } elif (q) { skip; } else { skip; }",
             "retrun x;",
-            "assert x > 0;",
+            "ensures x > 0;",
             "assume p and q;",
             "assume not p;",
             "skip := 1;",
             "x := for;",
-            "x := m[i][j];",
+            "x := m[i, j];",
         ],
     );
 }
@@ -130,11 +130,12 @@ fn punctuation() {
         "punctuation",
         &[
             "x := 1\ny := 2;",
-            "if (p) { x := 1 }",
-            "x := 1",
+            "x := 1\nassert x > 0;",
             "if (p) x := 1; else { x := 2; }",
             "while (p);",
-            "if p { skip; }",
+            "if p then x := 1;",
+            "if p do { skip; }",
+            "for i := 0; i < n; i++ { skip; }",
             "x := (1 + 2;",
             "x := 1 + 2);",
             "while (p) {\n    x := 1;",
@@ -215,16 +216,49 @@ fn calls() {
     programs(
         "calls",
         &[
-            "fn f(x) = f(x - 1);",
-            "proc p() { q(); }\nproc q() { p(); }\np();",
+            "const M = N;\nconst N = M + 1;",
             "fn max(x, y) = x > y ? x : y;\nz := max(1);",
-            "proc pop() { return 1; }\nx := pop() + 1;",
+            "proc pop() { return 1; }\nfn f() = pop() + 1;",
             "log(x);",
             "proc push(v) { skip; }\npsuh(1);",
             "fn f(x) = x;\nf(1);",
             "proc stop() { break; }\nwhile (true) { stop(); }",
         ],
     );
+}
+
+#[test]
+fn formal_forms() {
+    programs(
+        "formal-forms",
+        &[
+            "assume forall i :: v[i] > 0;",
+            "assume forall i in v :: i > 0;",
+            "assume exists i in 0..n: v[i] > 0;",
+            "assume exists i in 0..=n :: v[i] > 0;",
+            "assume p => q;",
+            "assume forall v in 0..n :: v[0];",
+            "const C = forall i in 0..3 :: i;",
+            "proc p() { }\nassume forall i in 0..n :: p();",
+            "proc p() { }\nrequires p();",
+            "x := 1;\nrequires x > 0;",
+            "assert x = 1;",
+            "m[0] := m[0][1];",
+            "out[0][1] := 1;",
+            "p->next := 1;",
+            &format!("x := m{};", "[0]".repeat(17)),
+        ],
+    );
+}
+
+#[test]
+fn a_long_chain_of_any_new_form_is_refused() {
+    for link in ["p ==> ", "forall i in 0..1, j in 0..1 :: ", "!exists i in 0..1 :: "] {
+        let error = SourceProgram::parse("p.imp", format!("x := {}1;", link.repeat(50_000)));
+        assert!(error.unwrap_err().to_string().contains("deeper than the limit"), "{link}");
+    }
+    let error = SourceProgram::parse("p.imp", format!("x := p{};", ".next".repeat(50_000)));
+    assert!(error.unwrap_err().to_string().contains("deeper than the limit"));
 }
 
 #[test]
@@ -272,6 +306,7 @@ fn edits() {
         &[
             "shared { <?> <?> }\nbase { } { }\na { }\nb { } { } { }\nmerge { } { }",
             "shared { <?> }\nbase { <?> } a { } b { } merge { }",
+            "shared { proc p() { <?> } }\nbase { proc p() { } } a { } b { } merge { }",
             "shared { <?> x := 1; }\nbase { break; } a { } b { x[0] := 1; } merge { }",
         ],
     );
@@ -324,16 +359,17 @@ fn unreadable_input() {
 
 #[test]
 fn several_errors_in_one_run() {
-    let text = "base {\n    int x = 0;\n    while (x < n) {\n        x := x + 1\n    }\n}\n\
-                a {\n    do { x := * 2; } while (x ≥ 0);\n}\n\
+    let text = "base {\n    int x = 0;\n    while (x < n) {\n        x := x + 1\n        y := 0;\n    }\n}\n\
+                a {\n    do { x := * 2; } while (x ⩾ 0);\n}\n\
                 b { }\n\
                 merge {\n    if (x = 0) { y := 1.5; } else { y := 2; }\n}\n";
     scenarios("several-errors", &[text]);
 
-    let files = [("o.imp", "x := ;"), ("a.imp", "skip;"), ("b.imp", "break;"), ("m.imp", "x := 1")];
+    let files =
+        [("o.imp", "x := ;"), ("a.imp", "skip;"), ("b.imp", "break;"), ("m.imp", "x := 1 2")];
     let error = Scenario::from_texts(files).unwrap_err();
     let places: Vec<_> = error.diagnostics().iter().filter_map(|each| each.place()).collect();
-    assert_eq!(places, [("o.imp", 1, 6), ("b.imp", 1, 1), ("m.imp", 1, 7)]);
+    assert_eq!(places, [("o.imp", 1, 6), ("b.imp", 1, 1), ("m.imp", 1, 8)]);
 
     let error = SourceProgram::parse("p.imp", "x := ;\n".repeat(1000)).unwrap_err();
     assert_eq!(error.diagnostics().len(), 20);

@@ -80,7 +80,7 @@ fn outcome(path: &Path, strategy: Strategy, timeout: Duration) -> Result<Outcome
         | (Verdict::Verified(_), Expectation::Verified)
         | (Verdict::Conflict(_), Expectation::Conflict(None)) => Ok(outcome),
         (Verdict::Conflict(conflict), Expectation::Conflict(Some(kind))) => {
-            match conflict.kind().name() {
+            match conflict.violation().name() {
                 found if found == kind => Ok(outcome),
                 found => Err(format!("expected {kind}, got {found}")),
             }

@@ -165,7 +165,10 @@ fn length_is_not_nesting() {
 fn a_long_cycle_of_definitions_is_found() {
     let text: String =
         (0..20_000).map(|n| format!("const c{n} = c{};", (n + 1) % 20_000)).collect();
-    assert_eq!(parse(text).unwrap_err().diagnostics()[0].message(), "`c0` is recursive");
+    assert_eq!(
+        parse(text).unwrap_err().diagnostics()[0].message(),
+        "the constant `c0` is defined by itself"
+    );
 }
 
 #[test]

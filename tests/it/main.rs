@@ -5,6 +5,7 @@ mod cli;
 mod diagnostics;
 mod examples;
 mod fmt;
+mod formal;
 mod git;
 mod given_proofs;
 mod input;

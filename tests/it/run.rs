@@ -109,3 +109,76 @@ fn what_is_printed_of_long_numbers_is_bounded() {
     assert!(printed.len() < 1_100_000 && printed.contains("out[50000] = 5\n"));
     assert_eq!(run(&program, &["--format=json"]).json()["omitted_outputs"], 49_889);
 }
+
+#[test]
+fn quantifiers_range_upwards_over_a_private_name() {
+    returns(
+        "i := 7; return (forall i in 2..2 :: false) + 10 * (exists i in 0..3 :: i == 3) + i",
+        "8",
+    );
+    returns("proc p(i) { return exists i in i..i + 2, j in 0..i :: j == 4 } return p(4)", "1");
+    returns("return (0 ==> 0) + (2 ==> 3) + (1 ==> 0)", "2");
+    returns("return exists i in 0..1000000000000000000000000 :: i == 5", "1");
+    run("return forall i in 0..1000000000000000000000000 :: true", &["--fuel=99"])
+        .exits(3)
+        .says("out of fuel (see --fuel) in the quantifier at p.imp:1:8");
+}
+
+#[test]
+fn procedures_in_expressions_run_from_left_to_right_and_only_when_needed() {
+    let next = |rest: &str| format!("proc next() {{ c++; return c }} {rest}");
+    returns(&next("return c * 100 + next() * 10 + next() + c * 1000"), "2012");
+    returns(&next("m[next()][next()] += next(); return m[1][2] * 10 + c"), "33");
+    returns(&next("c += next(); return c"), "1");
+    returns(&next("v[next()], v[next()] := next(), next(); return v[1] * 10 + v[2]"), "34");
+    returns(
+        &next("x := 0 && next(); x := 1 || next(); x := 0 ==> next(); return 1 ? c : next()"),
+        "0",
+    );
+    returns(&next("while next() < 5 do { } return c"), "5");
+}
+
+#[test]
+fn grids_and_fields_are_arrays() {
+    returns(
+        "next := 5; p.next := 3; p.next.val := 4; m[1][2] := 6; return next + 3.val + m[2][1]",
+        "9",
+    );
+    let program = "observe .val, m; 1.val += 1.next.val; m[0][-1] := m[1][2]";
+    let input = r#"{"arrays": {".next": {"1": "2"}, "m": {"1,2": "7"}}}"#;
+    let sandbox = Sandbox::with(&[("p.imp", program), ("input.json", input)]);
+    let args = ["run", "p.imp", "--input=input.json", "--set=.val[2]=5"];
+    assert_eq!(sandbox.run(&args).exits(0).stdout, ".val[1] = 5\nm[0][-1] = 7\n");
+    let json = sandbox.run(&[&args[..], &["--format=json"]].concat()).json();
+    assert_eq!(json["outputs"][1]["index"], "0,-1");
+}
+
+#[test]
+fn recursion_is_deep_and_bounded() {
+    returns("proc p(k) { var t := k; if k > 0 { p(k - 1) } return t } return p(3)", "3");
+    returns("fn e(n) = n == 0 || o(n - 1); fn o(n) = n != 0 && e(n - 1); return e(10)", "1");
+    returns("proc d(k) { if k == 0 { return 0 } return 1 + d(k - 1) } return d(100000)", "100000");
+    run("fn f(x) = f(x + 1); return f(0)", &[])
+        .exits(3)
+        .says("out of fuel at the limit on the depth");
+    run("fn f(n) = n < 2 ? 1 : f(n - 1) + f(n - 2); return f(90)", &["--fuel=999"])
+        .exits(3)
+        .says("out of fuel (see --fuel) in the recursive call");
+}
+
+#[test]
+fn a_false_assertion_or_precondition_is_named() {
+    run("x := 1;\nassert x < 1", &[])
+        .exits(3)
+        .says("program fails: an `assert` is false at p.imp:2:1");
+    assert_eq!(
+        run("assert x", &["--format=json"]).json()["runs"]["program"]["end"],
+        "assert-failed"
+    );
+    run("requires n > 0; return n", &[]).exits(3).says("a `requires` is false at p.imp:1:1");
+    let sandbox = Sandbox::with(&[("s.merge", "base { } a { assert x } b { } merge { }")]);
+    sandbox
+        .run(&["run", "s.merge"])
+        .exits(3)
+        .says("conflict (lost-failure): the merge should fail");
+}

@@ -1,13 +1,20 @@
 //! ApplyEdit: fills the holes of a shared program.
 
 use crate::lang::syntax::ast::{Block, Stmt, StmtKind};
-use crate::lang::syntax::parts::blocks;
+use crate::lang::syntax::parts::{blocks, each_statement};
 
 /// Fills each hole, depth first, with the edit's next entry. `None` if their numbers differ.
 pub(crate) fn apply_edit(shared: &[Stmt], edit: &[Vec<Stmt>]) -> Option<Vec<Stmt>> {
     let mut entries = edit.iter();
     let filled = fill(shared, &mut entries)?;
     entries.next().is_none().then_some(filled)
+}
+
+/// The holes at every depth.
+pub(crate) fn count_holes(shared: &[Stmt]) -> usize {
+    let mut holes = 0;
+    each_statement(shared, &mut |stmt| holes += usize::from(matches!(stmt.node, StmtKind::Hole)));
+    holes
 }
 
 fn fill(shared: &[Stmt], entries: &mut std::slice::Iter<'_, Vec<Stmt>>) -> Option<Vec<Stmt>> {

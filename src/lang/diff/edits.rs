@@ -4,11 +4,11 @@ use std::mem::take;
 
 use rustc_hash::FxHashMap;
 
-use super::apply::with_bodies;
+use super::apply::{count_holes, with_bodies};
 use super::node::same_header;
 use crate::lang::budget::{Deadline, OutOfTime, with_deep_stack};
 use crate::lang::source::Span;
-use crate::lang::syntax::ast::{Stmt, StmtKind};
+use crate::lang::syntax::ast::{Definition, Stmt, StmtKind};
 use crate::lang::syntax::parts::blocks;
 
 /// A statement of the shared program.
@@ -26,6 +26,8 @@ pub(super) type Lengths = Vec<usize>;
 /// The result of NDiff, or what a `.merge` file wrote. Applying edit `i` to `shared` gives program `i`.
 #[derive(Clone, Debug)]
 pub(crate) struct Edits {
+    /// The shared procedures that have holes. Their holes come first, in this order.
+    pub(crate) procedures: Vec<Definition>,
     /// Its statements have the first program's spans.
     pub(crate) shared: Vec<Stmt>,
     /// By version, then by hole. The statements have their own version's spans.
@@ -35,7 +37,9 @@ pub(crate) struct Edits {
 impl Drop for Edits {
     /// The owner may be on a small stack, and dropping a tree recurses.
     fn drop(&mut self) {
-        with_deep_stack(|| drop((take(&mut self.shared), take(&mut self.edits))));
+        with_deep_stack(|| {
+            drop((take(&mut self.procedures), take(&mut self.shared), take(&mut self.edits)))
+        });
     }
 }
 
@@ -43,7 +47,7 @@ impl Edits {
     /// The diff that shares nothing.
     pub(super) fn one_hole(programs: &[&[Stmt]]) -> Edits {
         let edits = programs.iter().map(|program| vec![program.to_vec()]).collect();
-        Edits { shared: vec![hole()], edits }
+        Edits { procedures: Vec::new(), shared: vec![hole()], edits }
     }
 
     /// Cuts each edit out of its program, and checks that what is left is the shared program.
@@ -64,7 +68,7 @@ impl Edits {
             }
             edits.push(edit);
         }
-        Ok(Some(Edits { shared, edits }))
+        Ok(Some(Edits { procedures: Vec::new(), shared, edits }))
     }
 
     /// Puts a hole that every edit leaves empty before a shared program that has none.
@@ -91,7 +95,8 @@ impl Edits {
     /// first statement in `body`, which is that version's program, and its number of statements.
     pub(crate) fn shared_runs(&self, version: usize, body: &[Stmt]) -> FxHashMap<Span, usize> {
         let mut runs = Vec::new();
-        find_runs(&self.shared, body, &mut self.edits[version].iter(), &mut runs);
+        let entries = &self.edits[version][self.holes() - count_holes(&self.shared)..];
+        find_runs(&self.shared, body, &mut entries.iter(), &mut runs);
         runs.into_iter().collect()
     }
 }

@@ -12,9 +12,9 @@ mod printed;
 mod tests;
 
 pub(crate) use align::align;
-pub(crate) use apply::apply_edit;
+pub(crate) use apply::{apply_edit, count_holes};
 pub(crate) use edits::Edits;
-pub(crate) use ndiff::ndiff;
+pub(crate) use ndiff::{diff_programs, ndiff};
 pub(crate) use node::{Node, Numbering};
 pub use printed::Diff;
 

@@ -7,7 +7,35 @@ use super::align::align;
 use super::edits::{Edits, Lengths, Piece};
 use super::node::{Node, Numbering};
 use crate::lang::budget::{Deadline, OutOfTime, Ticker};
-use crate::lang::syntax::ast::Stmt;
+use crate::lang::syntax::ast::{Block, Definition, DefinitionKind, Program, Stmt};
+
+/// NDiff of whole programs. It descends into each procedure that all of them define with the same
+/// parameters, and not all with the same body.
+pub(crate) fn diff_programs(programs: &[&Program], deadline: Deadline) -> Result<Edits, OutOfTime> {
+    let (mut procedures, mut edits) = (Vec::new(), vec![Vec::new(); programs.len()]);
+    let mut shared_part = |bodies: &[&[Stmt]]| {
+        let mut part = ndiff(bodies, deadline)?;
+        edits.iter_mut().zip(&mut part.edits).for_each(|(edit, entries)| edit.append(entries));
+        Ok(std::mem::take(&mut part.shared))
+    };
+    for definition in programs.first().iter().flat_map(|first| first.definitions.values()) {
+        let DefinitionKind::Proc { name, params, body } = &definition.node else { continue };
+        let bodies =
+            programs.iter().map(|program| match &program.definitions.get(&name.node)?.node {
+                DefinitionKind::Proc { params: own, body, .. } if own == params => Some(&body[..]),
+                _ => None,
+            });
+        if let Some(bodies) = bodies.collect::<Option<Vec<_>>>()
+            && bodies.iter().any(|other| *other != bodies[0])
+        {
+            let body = Block { node: shared_part(&bodies)?, span: body.span };
+            let node = DefinitionKind::Proc { name: name.clone(), params: params.clone(), body };
+            procedures.push(Definition { node, span: definition.span });
+        }
+    }
+    let shared = shared_part(&programs.iter().map(|each| &each.body[..]).collect::<Vec<_>>())?;
+    Ok(Edits { procedures, shared, edits })
+}
 
 /// NDiff: a shared program, and for each program the edit that gives it back.
 pub(crate) fn ndiff(programs: &[&[Stmt]], deadline: Deadline) -> Result<Edits, OutOfTime> {

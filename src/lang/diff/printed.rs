@@ -1,10 +1,11 @@
 //! The diff as text, in the paper's form of a `.merge` file.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
 use super::edits::Edits;
-use super::ndiff::ndiff;
+use super::ndiff::diff_programs;
 use crate::lang::budget::{Deadline, with_deep_stack};
 use crate::lang::diagnostic::escape;
 use crate::lang::source::FileId;
@@ -41,9 +42,8 @@ impl Diff {
             format!("// {}: {file}\n", section_name(position, programs.len()))
         });
         let programs: Vec<_> = programs.iter().map(SourceProgram::ast).collect();
-        let bodies: Vec<_> = programs.iter().map(|program| program.body.as_slice()).collect();
         with_deep_stack(|| {
-            let edits = ndiff(&bodies, Deadline::NEVER).expect("there is no deadline");
+            let edits = diff_programs(&programs, Deadline::NEVER).expect("there is no deadline");
             Diff::after(legend.collect(), &programs, edits)
         })
     }
@@ -58,6 +58,12 @@ impl Diff {
         &self.edits.shared
     }
 
+    /// The procedures that all the programs have, with holes where their bodies differ. These
+    /// holes come before those of [`Diff::shared`].
+    pub fn shared_procedures(&self) -> &[Definition] {
+        &self.edits.procedures
+    }
+
     /// An edit for each program, in order. An edit is the statements that go in each hole, in the
     /// order in which the holes are written.
     pub fn edits(&self) -> impl ExactSizeIterator<Item = &[Vec<Stmt>]> {
@@ -66,11 +72,13 @@ impl Diff {
 
     /// The diff of these programs, printed after the lines in `text`.
     pub(crate) fn after(mut text: String, programs: &[&Program], mut edits: Edits) -> Diff {
-        let (common, own) = headers(programs);
+        let (common, own) = headers(programs, &edits.procedures);
         if edits.holes() == 0 && own.iter().any(|headers| !headers.is_empty()) {
             edits.add_leading_hole();
         }
-        text += &format!("{common}shared {{\n{}}}\n", print::statements(&edits.shared, 1));
+        text += &format!("{common}shared {{\n");
+        text.extend(edits.procedures.iter().map(|procedure| print::definition(procedure, 1)));
+        text += &format!("{}}}\n", print::statements(&edits.shared, 1));
         for (position, (edit, own)) in edits.edits.iter().zip(own).enumerate() {
             text += &section(&section_name(position, programs.len()), own, edit);
         }
@@ -97,16 +105,28 @@ fn section_name(position: usize, count: usize) -> String {
     }
 }
 
-/// The `observe` line and definitions that all programs have, and the rest of each one's.
-fn headers(programs: &[&Program]) -> (String, Vec<String>) {
+/// The lines before the statements that all programs have, and the rest of each one's. Neither
+/// has the procedures that are printed `with_holes`.
+fn headers(programs: &[&Program], with_holes: &[Definition]) -> (String, Vec<String>) {
     let observe_alike = programs.windows(2).all(|pair| pair[0].observed == pair[1].observed);
+    let with_holes: BTreeSet<&Name> = with_holes.iter().map(|each| &each.name().node).collect();
+    let alike_at = |at: &usize| {
+        let first = programs.first().and_then(|first| first.requires.get(*at));
+        first.is_some() && programs.iter().all(|program| program.requires.get(*at) == first)
+    };
+    let common_requirements = (0..).take_while(alike_at).count();
     let in_all = |name: &Name, definition: &Definition| {
         programs.iter().all(|program| program.definitions.get(name) == Some(definition))
     };
     let lines = |program: &Program, common: bool, indent: usize| {
         let observed = if observe_alike == common { &program.observed[..] } else { &[] };
         let mut text = print::observed(observed, indent);
-        let definitions = program.definitions.iter().filter(|(n, d)| in_all(n, d) == common);
+        let (first, rest) = program.requires.split_at(common_requirements);
+        let requires = if common { first } else { rest };
+        text.extend(requires.iter().map(|line| print::requirement(line, indent)));
+        let definitions = program.definitions.iter();
+        let definitions =
+            definitions.filter(|(n, d)| !with_holes.contains(n) && in_all(n, d) == common);
         text.extend(definitions.map(|(_, definition)| print::definition(definition, indent)));
         text
     };

@@ -199,3 +199,15 @@ fn the_papers_overview_prints_in_the_papers_form() {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/examples/paper/trigger-actions.merge");
     snapshot("trigger-actions", &Scenario::load(&[path]).unwrap().diff());
 }
+
+#[test]
+fn it_descends_into_a_procedure_that_all_versions_have() {
+    let version = |requires: &str, step: &str| {
+        format!("requires n > 0; {requires} proc p(k) {{ var t := k; {step} p(k - 1); }} p(n);")
+    };
+    let texts = [("", "x++;"), ("requires m;", "x++;"), ("", "var t := 2; x += t;"), ("", "")];
+    let scenario =
+        Scenario::from_texts(texts.map(|(line, step)| ("p", version(line, step)))).unwrap();
+    assert_prints_back(&scenario);
+    snapshot("procedure", &scenario.diff());
+}

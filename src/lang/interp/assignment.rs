@@ -33,8 +33,10 @@ impl Input {
         Input::random(seed, (-4..=10).map(Int::small).collect())
     }
 
-    /// Gives one value: `x=3`, `q[0]=7`, `f(1,2)=5`, or `q[*]=1` and `f(*,*)=1` for all the
-    /// entries that are not given. A value, index or argument may be `true`, `false` or a `"text"`.
+    /// Gives one value: `x=3`, `q[0]=7`, `m[1][2]=7`, `.next[3]=4`, `f(1,2)=5`, or `q[*]=1` and
+    /// `f(*,*)=1` for all the entries that are not given.
+    ///
+    /// A value, index or argument may be `true`, `false` or a `"text"`.
     pub fn assign(&mut self, assignment: &str) -> Result<(), InvalidInput> {
         let [target, value] = split_outside_texts(assignment, '=')[..] else {
             return Err(InvalidInput::expected("NAME=VALUE, such as x=3 or q[0]=7", assignment));
@@ -52,14 +54,20 @@ impl Input {
 
 fn parse_slot(target: &str) -> Result<Slot, InvalidInput> {
     let (name, rest) = target.split_at(target.find(['[', '(']).unwrap_or(target.len()));
-    let name = parse_name(name.trim())?;
     let inside = |open, close| Some(rest.strip_prefix(open)?.strip_suffix(close)?.trim());
-    match (inside('[', ']'), inside('(', ')')) {
+    if let Some(indices) = inside('[', ']') {
+        return parse_cell(parse_array_name(name.trim())?, indices);
+    }
+    if let Some((object, field)) = name.split_once('.').filter(|_| rest.is_empty()) {
+        let how = "a field of an integer, such as 3.next or .next[3]";
+        let object = parse_value(object).map_err(|_| InvalidInput::expected(how, target))?;
+        return Ok(Slot::Cell(parse_array_name(&format!(".{field}"))?, vec![object]));
+    }
+    let name = parse_name(name.trim())?;
+    match inside('(', ')') {
         _ if rest.is_empty() => Ok(Slot::Scalar(name)),
-        (Some("*"), _) => Ok(Slot::ArrayDefault(name)),
-        (Some(index), _) => Ok(Slot::Cell(name, parse_value(index)?)),
-        (_, Some("")) => Ok(Slot::FunctionDefault(name, 0)),
-        (_, Some(args)) => match split_outside_texts(args, ',') {
+        Some("") => Ok(Slot::FunctionDefault(name, 0)),
+        Some(args) => match split_outside_texts(args, ',') {
             args if args.iter().all(|arg| *arg == "*") => {
                 Ok(Slot::FunctionDefault(name, args.len()))
             }
@@ -67,8 +75,24 @@ fn parse_slot(target: &str) -> Result<Slot, InvalidInput> {
                 Ok(Slot::Call(name, args.into_iter().map(parse_value).collect::<Result<_, _>>()?))
             }
         },
-        (None, None) => Err(InvalidInput::expected("a name, NAME[INDEX] or NAME(ARGS)", target)),
+        None => Err(InvalidInput::expected("a name, NAME[INDEX] or NAME(ARGS)", target)),
     }
+}
+
+/// `indices` is what stands between the first `[` and the last `]`.
+fn parse_cell(name: Name, indices: &str) -> Result<Slot, InvalidInput> {
+    let parts = split_outside_texts(indices, ']').into_iter();
+    let parts = parts.map(|part| part.strip_prefix('[').unwrap_or(part));
+    let indices: Vec<&str> = parts.flat_map(|part| split_outside_texts(part, ',')).collect();
+    if indices.iter().all(|index| *index == "*") {
+        return Ok(Slot::ArrayDefault(name));
+    }
+    Ok(Slot::Cell(name, indices.into_iter().map(parse_value).collect::<Result<_, _>>()?))
+}
+
+/// A name, or that of a field with its dot.
+pub(crate) fn parse_array_name(text: &str) -> Result<Name, InvalidInput> {
+    parse_name(text.strip_prefix('.').unwrap_or(text)).map(|_| text.into())
 }
 
 pub(crate) fn parse_name(text: &str) -> Result<Name, InvalidInput> {
@@ -108,7 +132,7 @@ fn unquote(literal: &str) -> Option<String> {
     Some(text)
 }
 
-fn split_outside_texts(text: &str, separator: char) -> Vec<&str> {
+pub(crate) fn split_outside_texts(text: &str, separator: char) -> Vec<&str> {
     let (mut in_text, mut escaped) = (false, false);
     let splits_here = move |character| {
         in_text ^= character == '"' && !escaped;
@@ -139,10 +163,39 @@ mod tests {
     }
 
     #[test]
+    fn a_grid_and_a_field_have_two_spellings_each() {
+        let given = |texts: [&str; 3]| {
+            let mut input = Input::default();
+            texts.into_iter().for_each(|text| input.assign(text).unwrap());
+            input
+        };
+        let input = given([r#"m[1] ["]["]=7"#, "m[*][*]=2", ".next[3]=4"]);
+        assert_eq!(input, given([r#"m[1,"]["]=7"#, "m[*]=2", "3.next=4"]));
+        assert_eq!(
+            input.cell_at(&Name::new("m"), &[Int::ONE, Int::from_text("][")]),
+            Int::small(7)
+        );
+        assert_eq!(input.cell(&Name::new(".next"), &Int::small(3)), Int::small(4));
+    }
+
+    #[test]
     fn malformed_assignments_are_refused() {
-        for text in
-            ["", "x", "=1", "x=", "1x=2", "x=1.5", "q[=1", "q[]=1", "f(*,1)=2", "x=\"", "x=1=2"]
-        {
+        for text in [
+            "",
+            "x",
+            "=1",
+            "x=",
+            "1x=2",
+            "x=1.5",
+            "q[=1",
+            "q[]=1",
+            "f(*,1)=2",
+            "x=\"",
+            "x=1=2",
+            "p.f=1",
+            ".f=1",
+            "m[*][1]=2",
+        ] {
             assert!(Input::default().assign(text).is_err(), "{text}");
         }
     }

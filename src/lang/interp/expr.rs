@@ -4,9 +4,13 @@ use std::mem;
 
 use super::machine::Machine;
 use super::run::End;
+use super::state::Indices;
 use crate::lang::budget::MAX_VALUE_BITS;
 use crate::lang::int::Int;
-use crate::lang::syntax::ast::{BinaryOp, DefinitionKind, Expr, ExprKind, Ident, Name, UnaryOp};
+use crate::lang::source::Span;
+use crate::lang::syntax::ast::{
+    BinaryOp, DefinitionKind, Expr, ExprKind, Name, Quantified, Quantifier, UnaryOp,
+};
 
 impl<'a> Machine<'a> {
     pub(super) fn holds(&mut self, cond: &'a Expr) -> Result<bool, End> {
@@ -17,36 +21,56 @@ impl<'a> Machine<'a> {
         expr.map(|expr| self.eval(expr)).transpose()
     }
 
-    /// Operands that cannot matter are skipped, which keeps them out of a conflict's input.
+    /// From left to right.
+    pub(super) fn eval_all(&mut self, exprs: &'a [Expr]) -> Result<Indices, End> {
+        let mut values = Indices::with_capacity(exprs.len());
+        for expr in exprs {
+            values.push(self.eval(expr)?);
+        }
+        Ok(values)
+    }
+
+    /// Each arm is one call, which keeps the frame small: recursion stacks up many of them.
     pub(super) fn eval(&mut self, expr: &'a Expr) -> Result<Int, End> {
-        Ok(match &expr.node {
-            ExprKind::Int(value) => value.clone(),
-            ExprKind::Bool(value) => Int::from(*value),
-            ExprKind::Text(text) => Int::from_text(text),
-            ExprKind::Name(name) => self.name(name)?,
-            ExprKind::Cell(name, index) => {
-                let index = self.eval(index)?;
-                self.cell(name, &index)
+        match &expr.node {
+            ExprKind::Int(value) => Ok(value.clone()),
+            ExprKind::Bool(value) => Ok(Int::from(*value)),
+            ExprKind::Text(text) => Ok(Int::from_text(text)),
+            ExprKind::Name(name) => self.name(name),
+            ExprKind::Cell(name, indices) => self.indexed(name, indices),
+            ExprKind::Call(name, args) => self.call(name, args),
+            ExprKind::Unary(UnaryOp::Negate, operand) => self.eval(operand).map(|value| -&value),
+            ExprKind::Unary(UnaryOp::Not, operand) => {
+                self.holds(operand).map(|holds| Int::from(!holds))
             }
-            ExprKind::Call(name, args) => self.call(name, args)?,
-            ExprKind::Unary(UnaryOp::Negate, operand) => -&self.eval(operand)?,
-            ExprKind::Unary(UnaryOp::Not, operand) => Int::from(!self.holds(operand)?),
-            ExprKind::Binary(op, left, right) => {
-                let left = self.eval(left)?;
-                match (op, left.is_zero()) {
-                    (BinaryOp::And, true) => Int::ZERO,
-                    (BinaryOp::Or, false) => Int::ONE,
-                    _ => {
-                        let right = self.eval(right)?;
-                        self.apply(*op, &left, &right)?
-                    }
-                }
-            }
+            ExprKind::Binary(op, left, right) => self.binary(*op, left, right),
             ExprKind::Conditional(cond, then, otherwise) => {
                 let taken = if self.holds(cond)? { then } else { otherwise };
-                self.eval(taken)?
+                self.eval(taken)
             }
-        })
+            ExprKind::Quantified(parts) => self.quantified(parts, expr.span),
+        }
+    }
+
+    fn indexed(&mut self, name: &Name, indices: &'a [Expr]) -> Result<Int, End> {
+        if let [index] = indices {
+            let index = self.eval(index)?;
+            return Ok(self.cell(name, &[index]));
+        }
+        let indices = self.eval_all(indices)?;
+        Ok(self.cell(name, &indices))
+    }
+
+    fn binary(&mut self, op: BinaryOp, left: &'a Expr, right: &'a Expr) -> Result<Int, End> {
+        let left = self.eval(left)?;
+        match (op, left.is_zero()) {
+            (BinaryOp::And, true) => Ok(Int::ZERO),
+            (BinaryOp::Or, false) | (BinaryOp::Implies, true) => Ok(Int::ONE),
+            _ => {
+                let right = self.eval(right)?;
+                self.apply(op, &left, &right)
+            }
+        }
     }
 
     #[inline]
@@ -68,6 +92,7 @@ impl<'a> Machine<'a> {
             BinaryOp::Ne => Int::from(left != right),
             BinaryOp::And => Int::from(!left.is_zero() && !right.is_zero()),
             BinaryOp::Or => Int::from(!left.is_zero() || !right.is_zero()),
+            BinaryOp::Implies => Int::from(left.is_zero() || !right.is_zero()),
         })
     }
 
@@ -83,17 +108,14 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn name(&mut self, name: &'a Name) -> Result<Int, End> {
-        let local = self.locals.iter().find(|(local, _)| *local == name).map(|(_, value)| value);
-        let known = local.or_else(|| self.state.scalars.get(name));
+        let local = self.locals[self.frame..].iter().rfind(|(local, _)| *local == name);
+        let known = local.map(|(_, value)| value).or_else(|| self.state.scalars.get(name));
         if let Some(value) = known.or_else(|| self.constants.get(name)) {
             return Ok(value.clone());
         }
-        if let Some(DefinitionKind::Const { value, .. }) = self.definition(name) {
-            let callers = mem::take(&mut self.locals);
-            let value = self.eval(value)?;
-            self.locals = callers;
-            self.constants.insert(name, value.clone());
-            return Ok(value);
+        let definition = self.program.definitions.get(name).map(|definition| &definition.node);
+        if let Some(DefinitionKind::Const { value, .. }) = definition {
+            return self.constant(name, value);
         }
         let value = self.input.scalar(name);
         if let Some(reads) = &mut self.reads {
@@ -102,58 +124,42 @@ impl<'a> Machine<'a> {
         Ok(value)
     }
 
-    pub(super) fn cell(&mut self, name: &Name, index: &Int) -> Int {
-        if let Some(value) = self.state.written_cell(name, index) {
+    fn constant(&mut self, name: &'a Name, value: &'a Expr) -> Result<Int, End> {
+        // No checked program has a circle of constants, but a mixture of two versions can.
+        self.constants.insert(name, Int::ZERO);
+        let callers_frame = mem::replace(&mut self.frame, self.locals.len());
+        let value = self.eval(value)?;
+        self.frame = callers_frame;
+        self.constants.insert(name, value.clone());
+        Ok(value)
+    }
+
+    pub(super) fn cell(&mut self, name: &Name, indices: &[Int]) -> Int {
+        if let Some(value) = self.state.written_cell(name, indices) {
             return value.clone();
         }
-        let value = self.input.cell(name, index);
+        let value = self.input.cell_at(name, indices);
         if let Some(reads) = &mut self.reads {
-            reads.set_cell(name.clone(), index.clone(), value.clone());
+            reads.set_cell_at(name.clone(), indices.to_vec(), value.clone());
         }
         value
     }
 
-    pub(super) fn call(&mut self, name: &'a Ident, args: &'a [Expr]) -> Result<Int, End> {
-        let args = args.iter().map(|arg| self.eval(arg)).collect::<Result<Vec<_>, _>>()?;
-        match self.definition(name) {
-            Some(DefinitionKind::Fn { params, body, .. }) => {
-                self.with_locals(name, params, args, |machine| machine.eval(body))
+    #[inline(never)]
+    fn quantified(&mut self, parts: &'a Quantified, span: Span) -> Result<Int, End> {
+        let (mut next, high) = (self.eval(&parts.low)?, self.eval(&parts.high)?);
+        let decisive = parts.quantifier == Quantifier::Exists;
+        while !self.apply(BinaryOp::Lt, &next, &high)?.is_zero() {
+            self.check_fuel(span)?;
+            self.step()?;
+            self.locals.push((&parts.name, next.clone()));
+            let holds = self.holds(&parts.body)?;
+            self.locals.pop();
+            if holds == decisive {
+                return Ok(Int::from(decisive));
             }
-            Some(DefinitionKind::Proc { params, body, .. }) => {
-                self.with_locals(name, params, args, |machine| machine.procedure(name, body))
-            }
-            Some(DefinitionKind::Const { .. }) | None => {
-                let value = self.input.call(name, &args);
-                if let Some(reads) = &mut self.reads {
-                    reads.set_call(name.node.clone(), args, value.clone());
-                }
-                Ok(value)
-            }
+            next = self.apply(BinaryOp::Add, &next, &Int::ONE)?;
         }
-    }
-
-    fn with_locals(
-        &mut self,
-        name: &Ident,
-        params: &'a [Ident],
-        args: Vec<Int>,
-        body: impl FnOnce(&mut Self) -> Result<Int, End>,
-    ) -> Result<Int, End> {
-        self.step()?;
-        // No checked program recurses, but a mixture of two versions' definitions can.
-        if self.call_depth == self.program.definitions.len() {
-            return Err(End::OutOfFuel(name.span));
-        }
-        let locals = params.iter().map(|param| &param.node).zip(args).collect();
-        let callers = mem::replace(&mut self.locals, locals);
-        self.call_depth += 1;
-        let result = body(self);
-        self.call_depth -= 1;
-        self.locals = callers;
-        result
-    }
-
-    fn definition(&self, name: &Name) -> Option<&'a DefinitionKind> {
-        self.program.definitions.get(name).map(|definition| &definition.node)
+        Ok(Int::from(!decisive))
     }
 }

@@ -15,8 +15,8 @@ use crate::lang::syntax::ast::Name;
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Input {
     scalars: BTreeMap<Name, Int>,
-    arrays: BTreeMap<Name, Table<Int>>,
-    functions: BTreeMap<(Name, usize), Table<Vec<Int>>>,
+    arrays: BTreeMap<Name, Table>,
+    functions: BTreeMap<(Name, usize), Table>,
     random: Option<Random>,
 }
 
@@ -28,8 +28,8 @@ pub enum Slot {
     Scalar(Name),
     /// Each cell of an array that has no value of its own.
     ArrayDefault(Name),
-    /// The cell of an array at this index.
-    Cell(Name, Int),
+    /// The cell of an array at these indices. A field's array has a name such as `.next`.
+    Cell(Name, Vec<Int>),
     /// Each call of the function of this name and arity that has no value of its own.
     FunctionDefault(Name, usize),
     /// A function at these arguments.
@@ -48,9 +48,9 @@ impl Slot {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-struct Table<K> {
+struct Table {
     default: Option<Int>,
-    entries: BTreeMap<K, Int>,
+    entries: BTreeMap<Vec<Int>, Int>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -69,10 +69,15 @@ impl Input {
         self.scalars.get(name).cloned().unwrap_or_else(|| self.not_given(name, &[]))
     }
 
+    /// A cell of an array with one index.
     pub(crate) fn cell(&self, name: &Name, index: &Int) -> Int {
+        self.cell_at(name, std::slice::from_ref(index))
+    }
+
+    pub(crate) fn cell_at(&self, name: &Name, indices: &[Int]) -> Int {
         let table = self.arrays.get(name);
-        let given = table.and_then(|table| table.entries.get(index).or(table.default.as_ref()));
-        given.cloned().unwrap_or_else(|| self.not_given(name, std::slice::from_ref(index)))
+        let given = table.and_then(|table| table.entries.get(indices).or(table.default.as_ref()));
+        given.cloned().unwrap_or_else(|| self.not_given(name, indices))
     }
 
     pub(crate) fn call(&self, name: &Name, args: &[Int]) -> Int {
@@ -86,7 +91,7 @@ impl Input {
     pub fn get(&self, slot: &Slot) -> Int {
         let default = match slot {
             Slot::Scalar(name) => return self.scalar(name),
-            Slot::Cell(name, index) => return self.cell(name, index),
+            Slot::Cell(name, indices) => return self.cell_at(name, indices),
             Slot::Call(name, args) => return self.call(name, args),
             Slot::ArrayDefault(name) => self.arrays.get(name).map(|table| &table.default),
             Slot::FunctionDefault(name, arity) => {
@@ -101,7 +106,11 @@ impl Input {
     }
 
     pub(crate) fn set_cell(&mut self, name: Name, index: Int, value: Int) {
-        self.arrays.entry(name).or_default().entries.insert(index, value);
+        self.set_cell_at(name, vec![index], value);
+    }
+
+    pub(crate) fn set_cell_at(&mut self, name: Name, indices: Vec<Int>, value: Int) {
+        self.arrays.entry(name).or_default().entries.insert(indices, value);
     }
 
     /// The one value of a function with no arguments is its default.
@@ -124,7 +133,7 @@ impl Input {
         match slot {
             Slot::Scalar(name) => self.set_scalar(name, value),
             Slot::ArrayDefault(name) => self.set_array_default(name, value),
-            Slot::Cell(name, index) => self.set_cell(name, index, value),
+            Slot::Cell(name, indices) => self.set_cell_at(name, indices, value),
             Slot::FunctionDefault(name, arity) => self.set_function_default(name, arity, value),
             Slot::Call(name, args) => self.set_call(name, args, value),
         }
@@ -137,8 +146,8 @@ impl Input {
         self.scalars.iter().for_each(|(name, value)| add(Slot::Scalar(name.clone()), value));
         for (name, table) in &self.arrays {
             table.default.iter().for_each(|value| add(Slot::ArrayDefault(name.clone()), value));
-            for (index, value) in &table.entries {
-                add(Slot::Cell(name.clone(), index.clone()), value);
+            for (indices, value) in &table.entries {
+                add(Slot::Cell(name.clone(), indices.clone()), value);
             }
         }
         for ((name, arity), table) in &self.functions {

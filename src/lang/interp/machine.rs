@@ -1,6 +1,7 @@
 //! The meaning of statements.
 
-use rustc_hash::FxHashMap;
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::input::Input;
 use super::run::{End, Run};
@@ -9,9 +10,9 @@ use crate::lang::budget::{Deadline, OutOfTime, Ticker};
 use crate::lang::int::Int;
 use crate::lang::source::Span;
 use crate::lang::syntax::ast::{
-    Assign, BinaryOp, Block, Expr, Ident, Name, Place, Program, Stmt, StmtKind,
+    Assign, BinaryOp, Block, DefinitionKind, Expr, ForHeader, Name, OUT, Place, Program, Stmt,
+    StmtKind,
 };
-use crate::lang::syntax::parts::blocks;
 
 pub(super) struct Machine<'a> {
     pub(super) program: &'a Program,
@@ -19,10 +20,13 @@ pub(super) struct Machine<'a> {
     pub(super) reads: Option<&'a mut Input>,
     pub(super) state: State,
     pub(super) constants: FxHashMap<&'a Name, Int>,
-    /// The parameters and `var`s of the innermost call.
+    /// The parameters, `var`s and quantified names of the calls in progress.
     pub(super) locals: Vec<(&'a Name, Int)>,
-    /// The `var`s of each procedure called so far.
-    vars: FxHashMap<&'a Name, Vec<&'a Name>>,
+    /// Where those of the innermost call start.
+    pub(super) frame: usize,
+    /// The definitions called so far.
+    pub(super) callees: IndexMap<&'a Name, Callee<'a>, FxBuildHasher>,
+    pub(super) stack_segments: usize,
     pub(super) call_depth: usize,
     pub(super) steps: u64,
     fuel: u64,
@@ -30,8 +34,14 @@ pub(super) struct Machine<'a> {
     ticker: Ticker,
 }
 
+pub(super) struct Callee<'a> {
+    pub(super) definition: &'a DefinitionKind,
+    pub(super) vars: Vec<&'a Name>,
+    pub(super) calls_in_progress: usize,
+}
+
 /// Where control goes after a statement.
-enum Flow {
+pub(super) enum Flow {
     Next,
     Break,
     Continue,
@@ -59,7 +69,9 @@ impl<'a> Machine<'a> {
             state: State::default(),
             constants: FxHashMap::default(),
             locals: Vec::new(),
-            vars: FxHashMap::default(),
+            frame: 0,
+            callees: IndexMap::default(),
+            stack_segments: 0,
             call_depth: 0,
             steps: 0,
             fuel,
@@ -69,9 +81,13 @@ impl<'a> Machine<'a> {
     }
 
     pub(super) fn run(mut self) -> Run {
-        let flow = self.block(&self.program.body);
+        let Program { requires, body, .. } = self.program;
+        let flow = requires
+            .iter()
+            .try_for_each(|line| self.demand(line, End::AssumeFailed(line.span)))
+            .and_then(|()| self.block(body));
         if let Ok(Flow::Return(Some(value))) = &flow {
-            self.state.set_cell(&Name::new_static("out"), Int::ZERO, value.clone());
+            self.state.set_cell(&Name::new_static(OUT), [Int::ZERO].into(), value.clone());
         }
         Run { end: flow.err().unwrap_or(End::Finished), steps: self.steps, state: self.state }
     }
@@ -81,7 +97,12 @@ impl<'a> Machine<'a> {
         Ok(self.ticker.tick()?)
     }
 
-    fn block(&mut self, body: &'a [Stmt]) -> Result<Flow, End> {
+    /// `span` is that of the form that is about to repeat.
+    pub(super) fn check_fuel(&self, span: Span) -> Result<(), End> {
+        if self.steps >= self.fuel { Err(End::OutOfFuel(span)) } else { Ok(()) }
+    }
+
+    pub(super) fn block(&mut self, body: &'a [Stmt]) -> Result<Flow, End> {
         for stmt in body {
             match self.statement(stmt)? {
                 Flow::Next => {}
@@ -91,46 +112,54 @@ impl<'a> Machine<'a> {
         Ok(Flow::Next)
     }
 
+    /// Most arms are one call, which keeps the frame small: recursion stacks up many of them.
     fn statement(&mut self, stmt: &'a Stmt) -> Result<Flow, End> {
         self.step()?;
+        let next = |()| Flow::Next;
         match &stmt.node {
-            StmtKind::Assign(assign) => self.assign(assign)?,
-            StmtKind::Skip | StmtKind::Hole => {}
-            StmtKind::Block(body) => return self.block(body),
+            StmtKind::Assign(assign) => self.assign(assign).map(next),
+            StmtKind::Skip | StmtKind::Hole => Ok(Flow::Next),
+            StmtKind::Block(body) => self.block(body),
             StmtKind::If { cond, then, otherwise } => {
                 let taken = if self.holds(cond)? { Some(then) } else { otherwise.as_ref() };
-                return taken.map_or(Ok(Flow::Next), |body| self.block(body));
+                taken.map_or(Ok(Flow::Next), |body| self.block(body))
             }
-            StmtKind::While { cond, body } => {
-                if self.holds(cond)? {
-                    return self.repeat(stmt.span, body, None, Some(cond));
-                }
-            }
-            StmtKind::DoWhile { body, cond } => {
-                return self.repeat(stmt.span, body, None, Some(cond));
-            }
-            StmtKind::For { header, body } => {
-                header.init.as_ref().map_or(Ok(()), |init| self.assign(init))?;
-                let cond = header.cond.as_ref();
-                if cond.map_or(Ok(true), |cond| self.holds(cond))? {
-                    return self.repeat(stmt.span, body, header.step.as_deref(), cond);
-                }
-            }
-            StmtKind::Break => return Ok(Flow::Break),
-            StmtKind::Continue => return Ok(Flow::Continue),
-            StmtKind::Return(value) => return Ok(Flow::Return(self.optional(value.as_ref())?)),
-            StmtKind::Assume(cond) => {
-                if !self.holds(cond)? {
-                    return Err(End::AssumeFailed(stmt.span));
-                }
-            }
-            StmtKind::Call { name, args } => drop(self.call(name, args)?),
-            StmtKind::Var { name, value } => {
-                let value = self.optional(value.as_ref())?.unwrap_or_default();
-                self.store(name, None, value);
-            }
+            StmtKind::While { cond, body } => match self.holds(cond)? {
+                true => self.repeat(stmt.span, body, None, Some(cond)),
+                false => Ok(Flow::Next),
+            },
+            StmtKind::DoWhile { body, cond } => self.repeat(stmt.span, body, None, Some(cond)),
+            StmtKind::For { header, body } => self.for_loop(stmt.span, header, body),
+            StmtKind::Break => Ok(Flow::Break),
+            StmtKind::Continue => Ok(Flow::Continue),
+            StmtKind::Return(value) => self.optional(value.as_ref()).map(Flow::Return),
+            StmtKind::Assume(cond) => self.demand(cond, End::AssumeFailed(stmt.span)).map(next),
+            StmtKind::Assert(cond) => self.demand(cond, End::AssertFailed(stmt.span)).map(next),
+            StmtKind::Call { name, args } => self.call(name, args).map(|_| Flow::Next),
+            StmtKind::Var { name, value } => self
+                .optional(value.as_ref())
+                .map(|value| self.store_scalar(name, value.unwrap_or_default()))
+                .map(next),
         }
-        Ok(Flow::Next)
+    }
+
+    /// Ends the run in this way unless the condition holds.
+    fn demand(&mut self, cond: &'a Expr, otherwise: End) -> Result<(), End> {
+        if self.holds(cond)? { Ok(()) } else { Err(otherwise) }
+    }
+
+    fn for_loop(
+        &mut self,
+        span: Span,
+        header: &'a ForHeader,
+        body: &'a Block,
+    ) -> Result<Flow, End> {
+        header.init.as_ref().map_or(Ok(()), |init| self.assign(init))?;
+        let cond = header.cond.as_ref();
+        match cond.map_or(Ok(true), |cond| self.holds(cond))? {
+            true => self.repeat(span, body, header.step.as_deref(), cond),
+            false => Ok(Flow::Next),
+        }
     }
 
     /// Runs a loop from the start of its body.
@@ -142,9 +171,7 @@ impl<'a> Machine<'a> {
         cond: Option<&'a Expr>,
     ) -> Result<Flow, End> {
         loop {
-            if self.steps >= self.fuel {
-                return Err(End::OutOfFuel(span));
-            }
+            self.check_fuel(span)?;
             self.step()?;
             match self.block(body)? {
                 Flow::Next | Flow::Continue => {}
@@ -158,72 +185,72 @@ impl<'a> Machine<'a> {
         }
     }
 
+    #[inline(never)]
     fn assign(&mut self, assign: &'a Assign) -> Result<(), End> {
         match assign {
-            Assign::Set(place, value) => {
-                let index = self.optional(place.index.as_deref())?;
+            Assign::Set(place, value) if place.indices.is_empty() => {
                 let value = self.eval(value)?;
-                self.store(&place.name, index, value);
+                self.store_scalar(&place.name, value);
+                Ok(())
             }
-            Assign::Update(place, op, operand) => {
-                let operand = self.eval(operand)?;
-                self.update(place, *op, &operand)?;
+            Assign::Set(place, value) => {
+                let indices = self.eval_all(&place.indices)?;
+                let value = self.eval(value)?;
+                self.state.set_cell(&place.name, indices, value);
+                Ok(())
             }
-            Assign::Increment(place) => self.update(place, BinaryOp::Add, &Int::ONE)?,
-            Assign::Decrement(place) => self.update(place, BinaryOp::Sub, &Int::ONE)?,
-            Assign::Simultaneous(pairs) => {
-                let mut writes = Vec::with_capacity(pairs.len());
-                for (place, value) in pairs {
-                    let index = self.optional(place.index.as_deref())?;
-                    writes.push((&place.name, index, self.eval(value)?));
-                }
-                writes.into_iter().for_each(|(name, index, value)| self.store(name, index, value));
-            }
+            Assign::Update(place, op, operand) => self.update(place, *op, Some(operand)),
+            Assign::Increment(place) => self.update(place, BinaryOp::Add, None),
+            Assign::Decrement(place) => self.update(place, BinaryOp::Sub, None),
+            Assign::Simultaneous(pairs) => self.simultaneous(pairs),
         }
-        Ok(())
     }
 
-    fn update(&mut self, place: &'a Place, op: BinaryOp, operand: &Int) -> Result<(), End> {
-        let index = self.optional(place.index.as_deref())?;
-        let old = match &index {
-            Some(index) => self.cell(&place.name, index),
-            None => self.name(&place.name)?,
+    /// With no operand, the operand is 1.
+    fn update(
+        &mut self,
+        place: &'a Place,
+        op: BinaryOp,
+        operand: Option<&'a Expr>,
+    ) -> Result<(), End> {
+        let changed = |machine: &mut Self, old: Int| {
+            let operand = machine.optional(operand)?.unwrap_or(Int::ONE);
+            machine.apply(op, &old, &operand)
         };
-        let value = self.apply(op, &old, operand)?;
-        self.store(&place.name, index, value);
+        if place.indices.is_empty() {
+            let old = self.name(&place.name)?;
+            let value = changed(self, old)?;
+            self.store_scalar(&place.name, value);
+        } else {
+            let indices = self.eval_all(&place.indices)?;
+            let old = self.cell(&place.name, &indices);
+            let value = changed(self, old)?;
+            self.state.set_cell(&place.name, indices, value);
+        }
         Ok(())
     }
 
-    fn store(&mut self, name: &Name, index: Option<Int>, value: Int) {
-        if let Some(index) = index {
-            self.state.set_cell(name, index, value);
-        } else if let Some((_, old)) = self.locals.iter_mut().find(|(local, _)| *local == name) {
-            *old = value;
-        } else {
-            self.state.set_scalar(name, value);
+    fn simultaneous(&mut self, pairs: &'a [(Place, Expr)]) -> Result<(), End> {
+        let mut writes = Vec::with_capacity(pairs.len());
+        for (place, _) in pairs {
+            writes.push((&place.name, self.eval_all(&place.indices)?, Int::ZERO));
         }
+        for ((_, value), write) in pairs.iter().zip(&mut writes) {
+            write.2 = self.eval(value)?;
+        }
+        for (name, indices, value) in writes {
+            match indices.is_empty() {
+                true => self.store_scalar(name, value),
+                false => self.state.set_cell(name, indices, value),
+            }
+        }
+        Ok(())
     }
 
-    /// Runs a procedure's body, once its parameters are the locals.
-    pub(super) fn procedure(&mut self, name: &'a Ident, body: &'a Block) -> Result<Int, End> {
-        let vars = self.vars.entry(name).or_insert_with(|| {
-            let mut vars = Vec::new();
-            collect_vars(body, &mut vars);
-            vars
-        });
-        self.locals.extend(vars.iter().map(|var| (*var, Int::ZERO)));
-        Ok(match self.block(body)? {
-            Flow::Return(Some(value)) => value,
-            _ => Int::ZERO,
-        })
-    }
-}
-
-fn collect_vars<'a>(body: &'a [Stmt], vars: &mut Vec<&'a Name>) {
-    for stmt in body {
-        if let StmtKind::Var { name, .. } = &stmt.node {
-            vars.push(name);
+    fn store_scalar(&mut self, name: &Name, value: Int) {
+        match self.locals[self.frame..].iter_mut().rfind(|(local, _)| *local == name) {
+            Some((_, old)) => *old = value,
+            None => self.state.set_scalar(name, value),
         }
-        blocks(stmt).for_each(|body| collect_vars(body, vars));
     }
 }

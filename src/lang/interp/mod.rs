@@ -3,6 +3,7 @@
 //! This is the reference against which every later stage is tested, so it shares no code with them.
 
 mod assignment;
+mod calls;
 mod expr;
 mod input;
 mod machine;
@@ -10,14 +11,15 @@ mod run;
 mod state;
 
 pub use assignment::InvalidInput;
-pub(crate) use assignment::{parse_name, parse_value};
+pub(crate) use assignment::{parse_array_name, parse_name, parse_value, split_outside_texts};
 pub use input::{Input, Slot};
 pub(crate) use run::{End, Run};
 
 use crate::lang::budget::Deadline;
 use crate::lang::syntax::ast::Program;
 
-/// Runs a checked program. Fuel is checked as an iteration starts, since only loops are unbounded.
+/// Runs a checked program. Fuel is checked only at what is unbounded: as an iteration of a loop or
+/// a quantifier starts, and at a recursive call.
 pub(crate) fn execute(program: &Program, input: &Input, fuel: u64, deadline: Deadline) -> Run {
     machine::Machine::new(program, input, fuel, deadline, None).run()
 }

@@ -1,16 +1,20 @@
 //! What a run has stored.
 
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use super::input::Input;
 use crate::lang::int::Int;
 use crate::lang::syntax::ast::Name;
 
+/// The indices of a cell. Most have one.
+pub(super) type Indices = SmallVec<[Int; 1]>;
+
 /// The scalars and cells that a run wrote. Everything else still has its input value.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct State {
     pub(crate) scalars: FxHashMap<Name, Int>,
-    pub(crate) arrays: FxHashMap<Name, FxHashMap<Int, Int>>,
+    arrays: FxHashMap<Name, FxHashMap<Indices, Int>>,
 }
 
 impl State {
@@ -18,17 +22,17 @@ impl State {
         self.scalars.get(name).cloned().unwrap_or_else(|| input.scalar(name))
     }
 
-    pub(crate) fn cell(&self, name: &Name, index: &Int, input: &Input) -> Int {
-        self.written_cell(name, index).cloned().unwrap_or_else(|| input.cell(name, index))
+    pub(crate) fn cell(&self, name: &Name, indices: &[Int], input: &Input) -> Int {
+        self.written_cell(name, indices).cloned().unwrap_or_else(|| input.cell_at(name, indices))
     }
 
-    pub(crate) fn written_cell(&self, name: &Name, index: &Int) -> Option<&Int> {
-        self.arrays.get(name)?.get(index)
+    pub(crate) fn written_cell(&self, name: &Name, indices: &[Int]) -> Option<&Int> {
+        self.arrays.get(name)?.get(indices)
     }
 
     /// In no particular order.
-    pub(crate) fn written_indices(&self, name: &Name) -> impl Iterator<Item = &Int> {
-        self.arrays.get(name).into_iter().flat_map(|cells| cells.keys())
+    pub(crate) fn written_indices(&self, name: &Name) -> impl Iterator<Item = &[Int]> {
+        self.arrays.get(name).into_iter().flat_map(|cells| cells.keys().map(|key| &key[..]))
     }
 
     pub(super) fn set_scalar(&mut self, name: &Name, value: Int) {
@@ -38,10 +42,10 @@ impl State {
         }
     }
 
-    pub(super) fn set_cell(&mut self, name: &Name, index: Int, value: Int) {
+    pub(super) fn set_cell(&mut self, name: &Name, indices: Indices, value: Int) {
         match self.arrays.get_mut(name) {
-            Some(cells) => cells.insert(index, value),
-            None => self.arrays.entry(name.clone()).or_default().insert(index, value),
+            Some(cells) => cells.insert(indices, value),
+            None => self.arrays.entry(name.clone()).or_default().insert(indices, value),
         };
     }
 }

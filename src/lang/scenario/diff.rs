@@ -2,7 +2,7 @@
 
 use super::versions::Scenario;
 use crate::lang::budget::{Deadline, OutOfTime, with_deep_stack};
-use crate::lang::diff::{Diff, Edits, ndiff};
+use crate::lang::diff::{Diff, Edits, diff_programs};
 use crate::lang::syntax::print;
 use crate::lang::version::Version;
 
@@ -21,7 +21,7 @@ impl Scenario {
     pub(crate) fn edits(&self, deadline: Deadline) -> Result<Edits, OutOfTime> {
         match &self.written_edits {
             Some(written) => Ok(Edits::clone(written)),
-            None => ndiff(&Version::ALL.map(|version| &*self.program(version).body), deadline),
+            None => diff_programs(&Version::ALL.map(|version| self.program(version)), deadline),
         }
     }
 }

@@ -6,7 +6,8 @@ use super::versions::Scenario;
 use crate::lang::diagnostic::{Diagnostic, InputError};
 use crate::lang::source::Span;
 
-const CONFLICT_KINDS: [&str; 3] = ["incompatible-variants", "lost-change", "new-behaviour"];
+const CONFLICT_KINDS: [&str; 5] =
+    ["incompatible-variants", "lost-change", "new-behaviour", "does-not-finish", "lost-failure"];
 
 /// The right answer, as a scenario's `// expect:` comment records it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -141,7 +141,7 @@ fn parse_programs(
     let parse = |file| {
         with_deep_stack(|| {
             let (body, marks) = parse_program(sources, file)?;
-            Ok((check(&[], body.headers, body.statements)?, marks.expectations))
+            Ok((check(Vec::new(), body.headers, body.statements)?, marks.expectations))
         })
     };
     thread::scope(|scope| {

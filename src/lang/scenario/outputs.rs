@@ -69,7 +69,7 @@ fn kind_of(
         observed_at.into_iter().fold(error, |error, span| error.label(span, "observed here"))
     };
     if name == OUT {
-        return Ok(Kind::Array);
+        return Ok(Kind::Array(1));
     }
     let mut first: Option<(Kind, Span, String)> = None;
     for (version, checked) in Version::ALL.into_iter().zip(versions) {

@@ -1,12 +1,14 @@
 //! From the sections of a `.merge` file to four checked programs.
 
+use std::collections::BTreeSet;
+
 use crate::lang::diagnostic::{Diagnostic, MAX_ERRORS, quote};
-use crate::lang::diff::{Edits, apply_edit};
+use crate::lang::diff::{Edits, apply_edit, count_holes};
 use crate::lang::source::{FileId, Sources, Span};
-use crate::lang::syntax::ast::Stmt;
+use crate::lang::syntax::ast::{DefinitionKind, Ident, Spanned, Stmt};
 use crate::lang::syntax::check::{Checked, check};
 use crate::lang::syntax::parse::misplaced_hole;
-use crate::lang::syntax::parsed::{SECTION_NAMES, ScenarioFile, Section};
+use crate::lang::syntax::parsed::{Header, SECTION_NAMES, ScenarioFile, Section};
 use crate::lang::syntax::wording::count;
 use crate::lang::version::Version;
 
@@ -24,11 +26,8 @@ pub(super) fn versions(
     let (sections, shared) = by_name(sources, file, sections)?;
 
     let shared_body = shared.as_ref().and_then(|shared| shared.blocks.first());
-    let (holes, strays): (Vec<Span>, Vec<Span>) = holes.iter().partition(|&&hole| {
-        shared_body
-            .and_then(|body| body.statements.first().zip(body.statements.last()))
-            .is_some_and(|(first, last)| first.span.to(last.span).contains(hole))
-    });
+    let (holes, strays): (Vec<Span>, Vec<Span>) =
+        holes.iter().partition(|&&hole| shared_body.is_some_and(|body| body.span.contains(hole)));
     let mut errors: Vec<_> = strays.into_iter().take(MAX_ERRORS).map(misplaced_hole).collect();
     match &shared {
         Some(shared) if shared.blocks.len() != 1 => errors.push(not_one_block(shared)),
@@ -43,26 +42,70 @@ pub(super) fn versions(
         return Err(errors);
     }
 
-    let shared = shared.and_then(|mut shared| shared.blocks.pop()).map(|mut block| {
-        headers.append(&mut block.node.headers);
-        block.node.statements
+    let parts = sections.map(|section| {
+        let blocks =
+            section.blocks.into_iter().map(|block| (block.node.headers, block.node.statements));
+        let (own, entries): (Vec<_>, Vec<Vec<Stmt>>) = blocks.unzip();
+        (own.into_iter().flatten().collect::<Vec<_>>(), entries)
     });
+    let Some(mut shared) = shared.and_then(|mut shared| shared.blocks.pop()) else {
+        let whole = |(own, mut body): (_, Vec<_>)| check(headers.clone(), own, body.remove(0));
+        return Ok((all_four(parts.map(whole))?, None));
+    };
+    headers.append(&mut shared.node.headers);
     let mut edits = Vec::new();
-    let versions = all_four(sections.map(|section| {
-        let (own, mut edit): (Vec<_>, Vec<Vec<Stmt>>) = section
-            .blocks
-            .into_iter()
-            .map(|block| (block.node.headers, block.node.statements))
-            .unzip();
-        let body = match &shared {
-            Some(shared) => apply_edit(shared, &edit),
-            None => edit.pop(),
-        };
-        let body = body.expect("the blocks were counted above");
+    let versions = all_four(parts.map(|(own, edit)| {
+        let version = filled(headers.clone(), &shared.statements, own, &edit);
         edits.push(edit);
-        check(&headers, own.into_iter().flatten().collect(), body)
+        version
     }))?;
-    Ok((versions, shared.map(|shared| Edits { shared, edits })))
+    let procedures = headers.into_iter().filter_map(|Spanned { node, span }| match node {
+        Header::Define(node) if has_holes(&node) => Some(Spanned { node, span }),
+        _ => None,
+    });
+    let edits = Edits { procedures: procedures.collect(), shared: shared.node.statements, edits };
+    Ok((versions, Some(edits)))
+}
+
+fn has_holes(definition: &DefinitionKind) -> bool {
+    matches!(definition, DefinitionKind::Proc { body, .. } if count_holes(body) > 0)
+}
+
+/// The version that an edit gives. It has an entry for each hole.
+fn filled(
+    mut headers: Vec<Spanned<Header>>,
+    shared: &[Stmt],
+    own: Vec<Spanned<Header>>,
+    mut edit: &[Vec<Stmt>],
+) -> Result<Checked, Vec<Diagnostic>> {
+    let mut fill = |body: &[Stmt]| {
+        let entries = edit.split_off(..count_holes(body));
+        entries.and_then(|entries| apply_edit(body, entries)).expect("the blocks were counted")
+    };
+    let own_names: BTreeSet<&str> = own
+        .iter()
+        .filter_map(|header| match &header.node {
+            Header::Define(definition) => Some(definition.name().as_str()),
+            _ => None,
+        })
+        .collect();
+    for header in &mut headers {
+        if let Header::Define(DefinitionKind::Proc { name, body, .. }) = &mut header.node
+            && count_holes(body) > 0
+        {
+            if own_names.contains(name.as_str()) {
+                return Err(vec![replaced_holes(name)]);
+            }
+            body.node = fill(body);
+        }
+    }
+    check(headers, own, fill(shared))
+}
+
+fn replaced_holes(procedure: &Ident) -> Diagnostic {
+    Diagnostic::new(format!("{} has holes, and an edit defines it again", quote(procedure)))
+        .label(procedure.span, "each edit fills the holes of this procedure")
+        .note("remove the edit's own definition, or give each version its own")
 }
 
 /// The sections of the four versions, and `shared` if it is there.

@@ -7,9 +7,10 @@ use std::sync::Arc;
 use crate::lang::budget::with_deep_stack;
 use crate::lang::diagnostic::{Diagnostic, InputError};
 use crate::lang::diff::Edits;
+use crate::lang::links::Links;
 use crate::lang::source::{self, FileId, Sources, Span};
-use crate::lang::syntax::ast::{Expr, ExprKind, Kind, Name, Program};
-use crate::lang::syntax::check::Checked;
+use crate::lang::syntax::ast::{Expr, ExprKind, Kind, Name, Program, is_field};
+use crate::lang::syntax::check::{CallGraph, Checked};
 use crate::lang::syntax::parse::parse_invariant;
 use crate::lang::version::Version;
 
@@ -99,6 +100,18 @@ impl Scenario {
         self.sources.get(span)?;
         let (line, column) = self.sources.line_column(span);
         Some((self.sources.name(span.file), line, column))
+    }
+
+    /// Which of the version's definitions are recursive, and with which others.
+    pub(crate) fn calls(&self, version: Version) -> &CallGraph {
+        &self.versions[version.index()].calls
+    }
+
+    /// The names that hold objects.
+    pub(crate) fn links(&self) -> Links {
+        let with_fields =
+            self.versions.iter().filter(|each| each.kinds.keys().any(|name| is_field(name)));
+        Links::of(with_fields.map(|each| &each.program))
     }
 
     /// Where the version first uses one of its own names.

@@ -29,6 +29,11 @@ pub(crate) const OUT: &str = "out";
 /// A name. It dereferences to `str`, and is cheap to clone.
 pub type Name = smol_str::SmolStr;
 
+/// Whether this is the name of a field's array, such as `.next`.
+pub(crate) fn is_field(name: &str) -> bool {
+    name.starts_with('.')
+}
+
 /// A node and its place in a file. It dereferences to the node.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -77,6 +82,9 @@ pub type Definition = Spanned<DefinitionKind>;
 pub struct Program {
     /// The names on its `observe` lines.
     pub observed: Vec<Ident>,
+    /// The conditions of its `requires` lines, those shared by a `.merge` file first. Each is an
+    /// `assume` before the first statement. The outer span is the whole line.
+    pub requires: Vec<Spanned<Expr>>,
     /// Every definition that serves this version, those shared by a `.merge` file included.
     pub definitions: BTreeMap<Name, Definition>,
     /// The statements.
@@ -90,7 +98,8 @@ pub struct Program {
 pub enum DefinitionKind {
     /// `const name = value;`
     Const { name: Ident, value: Expr },
-    /// `fn name(params) = body;`
+    /// `fn name(params) = body;`. The body can read cells, as they are at the call, but no scalar
+    /// of the program. The arguments are evaluated first, once each.
     Fn { name: Ident, params: Vec<Ident>, body: Expr },
     /// `proc name(params) body`. Every `var` in it is private to the whole call, and starts at 0.
     Proc { name: Ident, params: Vec<Ident>, body: Block },
@@ -123,6 +132,8 @@ pub enum StmtKind {
     Return(Option<Expr>),
     /// `assume cond;`
     Assume(Expr),
+    /// `assert cond;`. A run in which it is false fails, and ends at once.
+    Assert(Expr),
     /// `name(args);`, which calls a procedure.
     Call { name: Ident, args: Vec<Expr> },
     /// `var name := value;` in a procedure. With no value it sets the name to 0.
@@ -143,19 +154,19 @@ pub struct ForHeader {
     pub step: Option<Spanned<Assign>>,
 }
 
-/// The forms of an assignment.
+/// The forms of an assignment. Procedures in it are called in the order written.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Assign {
-    /// `:=` or `=`. When the value calls a procedure, the place's index is evaluated first.
+    /// `:=` or `=`: the indices, and then the value.
     Set(Place, Expr),
-    /// `+=`, `-=` or `*=`.
+    /// `+=`, `-=` or `*=`: the indices, the old value, and then the operand.
     Update(Place, BinaryOp, Expr),
     /// `++`
     Increment(Place),
     /// `--`
     Decrement(Place),
-    /// `p, q := e, f`, with two or more pairs.
+    /// `p, q := e, f`, with two or more pairs: all the indices, all the values, and then the writes.
     Simultaneous(Vec<(Place, Expr)>),
 }
 
@@ -165,11 +176,12 @@ pub enum Assign {
 pub struct Place {
     /// The scalar or the array.
     pub name: Ident,
-    /// `None` for a scalar.
-    pub index: Option<Box<Expr>>,
+    /// None for a scalar, and otherwise as in [`ExprKind::Cell`].
+    pub indices: Box<[Expr]>,
 }
 
-/// The forms of an [`Expr`].
+/// The forms of an [`Expr`]. Operands are evaluated from left to right, and `&&`, `||`, `==>` and
+/// `? :` evaluate only what they need.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ExprKind {
@@ -179,12 +191,13 @@ pub enum ExprKind {
     Bool(bool),
     /// A text literal, with its escapes resolved.
     Text(Box<str>),
-    /// A parameter, a `var`, a constant or a scalar, looked up in that order.
+    /// A quantified name, a parameter, a `var`, a constant or a scalar, looked up in that order.
     /// In an invariant, this name and an array's may end in `@` and a word.
     Name(Name),
-    /// `array[index]`
-    Cell(Ident, Box<Expr>),
-    /// A defined function, a procedure (only as a whole right side), or an uninterpreted function.
+    /// `v[i]` or `m[i][j]`. The field `p.next` is cell `p` of the array named `.next`, and
+    /// `p.edges[i]` is cell `p`, `i` of `.edges`.
+    Cell(Ident, Box<[Expr]>),
+    /// A defined function, a procedure, or an uninterpreted function.
     Call(Ident, Box<[Expr]>),
     /// `-x` or `!x`.
     Unary(UnaryOp, Box<Expr>),
@@ -192,6 +205,35 @@ pub enum ExprKind {
     Binary(BinaryOp, Box<Expr>, Box<Expr>),
     /// `p ? x : y`
     Conditional(Box<Expr>, Box<Expr>, Box<Expr>),
+    /// `forall` or `exists`. One with several names is nested.
+    Quantified(Box<Quantified>),
+}
+
+/// `forall name in low..high :: body`, which is 0 or 1. No part of it calls a procedure.
+///
+/// The values from `low` up to, but without, `high` are tried in turn until one decides.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Quantified {
+    /// Which of the two it is.
+    pub quantifier: Quantifier,
+    /// Private to the body, where it hides any other meaning of the name.
+    pub name: Ident,
+    /// The first value.
+    pub low: Expr,
+    /// One more than the last value.
+    pub high: Expr,
+    /// The condition.
+    pub body: Expr,
+}
+
+/// `forall` or `exists`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Quantifier {
+    /// True of an empty range.
+    Forall,
+    /// False of an empty range.
+    Exists,
 }
 
 /// A prefix operator.
@@ -234,6 +276,8 @@ pub enum BinaryOp {
     And,
     /// `||`
     Or,
+    /// `==>`
+    Implies,
 }
 
 /// What a name of the program stands for, decided by its use.
@@ -242,8 +286,8 @@ pub enum BinaryOp {
 pub enum Kind {
     /// One integer.
     Scalar,
-    /// A cell for every integer.
-    Array,
+    /// An array with this many indices, or a field.
+    Array(usize),
     /// An uninterpreted function of this arity.
     Function(usize),
 }

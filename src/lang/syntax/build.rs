@@ -1,11 +1,13 @@
 //! The grammar's actions. No tree deeper than the limit is ever built, so none is ever dropped.
 
-use super::ast::{Assign, BinaryOp, Block, Expr, ExprKind, Ident, Name, Place, Spanned, StmtKind};
+use super::ast::{
+    Assign, BinaryOp, Block, DefinitionKind, Expr, ExprKind, Ident, Name, Place, Quantified,
+    Quantifier, Spanned, StmtKind,
+};
 use super::parsed::{Body, Header, ScenarioFile};
 use super::wording::count;
-use crate::lang::budget::{MAX_LITERAL_DIGITS, MAX_NESTING};
-use crate::lang::diagnostic::{Diagnostic, MAX_ERRORS, quote};
-use crate::lang::int::Int;
+use crate::lang::budget::MAX_NESTING;
+use crate::lang::diagnostic::{Diagnostic, MAX_ERRORS};
 use crate::lang::source::{FileId, Span};
 
 /// A node and its nesting. Blocks and expressions count apart.
@@ -29,12 +31,17 @@ impl<T> Deep<T> {
     }
 }
 
+/// A place whose indices are still being read.
+pub(crate) type Access = Deep<(Ident, Vec<Expr>)>;
+/// `name in low..high`.
+pub(crate) type Binder = Deep<(Ident, Expr, Expr)>;
+
 /// A node, or the error that ends parsing.
 type Nested<T> = Result<Deep<Spanned<T>>, Box<Diagnostic>>;
 
 pub(crate) struct Builder<'a> {
     file: FileId,
-    text: &'a str,
+    pub(super) text: &'a str,
     pub(super) holes: Vec<Span>,
     /// Mistakes that do not stop the parser.
     pub(super) errors: Vec<Diagnostic>,
@@ -45,13 +52,13 @@ impl<'a> Builder<'a> {
         Builder { file, text, holes: Vec::new(), errors: Vec::new() }
     }
 
-    fn report(&mut self, error: impl FnOnce() -> Diagnostic) {
+    pub(super) fn report(&mut self, error: impl FnOnce() -> Diagnostic) {
         if self.errors.len() < MAX_ERRORS {
             self.errors.push(error());
         }
     }
 
-    fn span(&self, start: u32, end: u32) -> Span {
+    pub(super) fn span(&self, start: u32, end: u32) -> Span {
         Span { file: self.file, start, end }
     }
 
@@ -95,56 +102,29 @@ impl<'a> Builder<'a> {
         self.nest(start, Deep { node: ExprKind::Conditional(cond, then, otherwise), depth }, end)
     }
 
-    pub(crate) fn integer(&mut self, start: u32, end: u32) -> Deep<Expr> {
-        let span = self.span(start, end);
-        let value = if self.fits(span, span.range().len(), "digits") {
-            self.text[span.range()].parse().unwrap_or_default()
-        } else {
-            Int::ZERO
-        };
-        Deep::leaf(Spanned { node: ExprKind::Int(value), span })
+    /// The name of the array behind a field.
+    pub(crate) fn field(&self, dot: u32, name: &Ident) -> Ident {
+        self.at(dot, format!(".{}", name.node).into(), name.span.end)
     }
 
-    pub(crate) fn text(&mut self, start: u32, end: u32) -> Deep<Expr> {
-        let mut value = String::new();
-        let mut rest = &self.text[start as usize + 1..end as usize - 1];
-        while let Some((plain, escaped)) = rest.split_once('\\') {
-            value.push_str(plain);
-            let mut characters = escaped.chars();
-            match characters.next() {
-                Some('n') => value.push('\n'),
-                Some('t') => value.push('\t'),
-                Some(itself @ ('"' | '\\')) => value.push(itself),
-                _ => {
-                    let before = |rest: &str| end - 1 - rest.len() as u32;
-                    let span = self.span(before(escaped) - 1, before(characters.as_str()));
-                    let escape = &self.text[span.range()];
-                    self.report(|| {
-                        Diagnostic::new(format!("unknown escape {} in a text", quote(escape)))
-                            .label(span, r"write `\\` for a backslash")
-                            .note(r#"the escapes are `\"`, `\\`, `\n` and `\t`"#)
-                    });
-                }
-            }
-            rest = characters.as_str();
-        }
-        value.push_str(rest);
-        self.fits(self.span(start, end), value.len(), "bytes");
-        Deep::leaf(self.at(start, ExprKind::Text(value.into()), end))
+    /// Nests one quantifier for each name, the first outermost.
+    pub(crate) fn quantified(
+        &self,
+        start: u32,
+        quantifier: Quantifier,
+        binders: Vec<Binder>,
+        body: Deep<Expr>,
+        end: u32,
+    ) -> Nested<ExprKind> {
+        binders.into_iter().try_rfold(body, |body, binder| {
+            let (depth, (name, low, high)) = (body.depth.max(binder.depth), binder.node);
+            let parts = Quantified { quantifier, name, low, high, body: body.node };
+            self.nest(start, Deep { node: ExprKind::Quantified(Box::new(parts)), depth }, end)
+        })
     }
 
-    fn fits(&mut self, literal: Span, length: usize, unit: &str) -> bool {
-        let fits = length <= MAX_LITERAL_DIGITS;
-        if !fits {
-            self.report(|| {
-                Diagnostic::new(format!(
-                    "a literal is over the limit of {MAX_LITERAL_DIGITS} {unit}"
-                ))
-                .label(literal, format!("this has {length} {unit}"))
-                .note("use a shorter value, or a name that stands for any value")
-            });
-        }
-        fits
+    pub(crate) fn binder(name: Ident, low: Deep<Expr>, high: Deep<Expr>) -> Binder {
+        Deep { depth: low.depth.max(high.depth), node: (name, low.node, high.node) }
     }
 
     pub(crate) fn hole(&mut self, start: u32, end: u32) -> StmtKind {
@@ -211,6 +191,13 @@ impl<'a> Builder<'a> {
         statement: Deep<StmtKind>,
         end: u32,
     ) -> Deep<Body> {
+        // A `;` after a procedure's `}` is no statement, so more definitions can follow.
+        let last = body.node.headers.last().filter(|_| body.node.statements.is_empty());
+        if last.is_some_and(|last| matches!(last.node, Header::Define(DefinitionKind::Proc { .. })))
+            && &self.text[start as usize..end as usize] == ";"
+        {
+            return body;
+        }
         body.with(statement, |body, statement| body.statements.push(self.at(start, statement, end)))
     }
 
@@ -243,10 +230,16 @@ impl<'a> Builder<'a> {
     fn misplaced(&mut self, header: &Spanned<Header>, place: &str, fix: &str) {
         let what = match header.node {
             Header::Observe(_) => "an `observe` line",
+            Header::Requires(_) => "a `requires` line",
             Header::Define(_) => "a definition",
         };
         self.report(|| {
-            Diagnostic::new(format!("{what} cannot stand {place}")).label(header.span, fix)
+            let error =
+                Diagnostic::new(format!("{what} cannot stand {place}")).label(header.span, fix);
+            match header.node {
+                Header::Requires(_) => error.note("`assume` says the same among the statements"),
+                _ => error,
+            }
         });
     }
 }

@@ -1,12 +1,14 @@
 //! The canonical layout. Only the space between tokens changes, so the program cannot.
 
 use super::columns::{Alignment, padded};
+use super::keywords::Keywords;
 use super::print::push_indent;
 use super::token::{Lexeme, Lexemes, Token};
 use crate::lang::source::FileId;
 
 pub(super) fn lay_out(file: FileId, text: &str, is_scenario: bool) -> String {
-    let mut lexemes = Lexemes::new(file, text);
+    let start = if is_scenario { Token::StartScenario } else { Token::StartProgram };
+    let mut lexemes = Keywords::new(Lexemes::new(file, text), text, start);
     let mut layout = Layout { is_scenario, ..Layout::default() };
     if is_scenario {
         layout.alignment = Alignment::of(text, lexemes.clone());
@@ -19,9 +21,7 @@ pub(super) fn lay_out(file: FileId, text: &str, is_scenario: bool) -> String {
         let line_breaks = text[end..range.start].matches('\n').count();
         end = range.end;
         if lexeme.token.is_comment() {
-            let next = *upcoming.get_or_insert_with(|| {
-                lexemes.clone().map(|each| each.token).find(|token| !token.is_comment())
-            });
+            let next = *upcoming.get_or_insert_with(|| lexemes.ahead().next());
             layout.comment(lexeme.token, text[range].trim_end(), line_breaks, next);
         } else {
             upcoming = None;
@@ -75,7 +75,8 @@ impl Layout {
     /// Whether `next` starts a statement, a section or the end of a block, and so a line.
     fn at_boundary(&self, next: Option<Token>) -> bool {
         match (self.previous, next) {
-            (_, Some(Token::Else)) => false,
+            (_, Some(Token::Else)) | (Some(Token::CloseBrace), Some(Token::Semicolon)) => false,
+            (_, None | Some(Token::CloseBrace)) => true,
             (_, Some(Token::OpenBrace)) if self.between_sections() => false,
             (None | Some(Token::OpenBrace | Token::Hole), _) => true,
             (Some(Token::Semicolon), _) => self.parentheses == 0,
@@ -149,12 +150,13 @@ impl Layout {
         match token {
             CloseParen | CloseBracket | Comma | Semicolon => false,
             _ if self.comment.is_some() => true,
-            OpenBracket | PlusPlus | MinusMinus => false,
-            OpenParen if self.after_operand() => false,
+            OpenBracket | PlusPlus | MinusMinus | DotDot => false,
+            OpenParen | Dot if self.after_operand() => false,
             // Two minus signs that touch would read as `--`.
             Minus if self.previous == Some(Minus) => true,
             _ => {
-                self.role != Role::Prefix && !matches!(self.previous, Some(OpenParen | OpenBracket))
+                self.role != Role::Prefix
+                    && !matches!(self.previous, Some(OpenParen | OpenBracket | Dot | DotDot))
             }
         }
     }

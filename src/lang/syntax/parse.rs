@@ -54,7 +54,7 @@ pub(crate) fn parse_invariant_in(sources: &Sources, part: Span) -> Parse<Expr> {
 }
 
 pub(crate) fn misplaced_hole(hole: Span) -> Diagnostic {
-    Diagnostic::new("a hole can stand only among the statements of a `shared` section")
+    Diagnostic::new("a hole can stand only in a `shared` section")
         .label(hole, "write the statements that belong here")
 }
 

@@ -16,6 +16,7 @@ pub(crate) enum Parsed {
 #[derive(Clone)]
 pub(crate) enum Header {
     Observe(Vec<Ident>),
+    Requires(Expr),
     Define(DefinitionKind),
 }
 

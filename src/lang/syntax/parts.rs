@@ -17,6 +17,19 @@ pub(crate) fn blocks(statement: &Stmt) -> impl Iterator<Item = &Block> {
     first.into_iter().chain(second)
 }
 
+/// As [`blocks`], to change them.
+pub(super) fn blocks_mut(statement: &mut Stmt) -> impl Iterator<Item = &mut Block> {
+    let (first, second) = match &mut statement.node {
+        StmtKind::If { then, otherwise, .. } => (Some(then), otherwise.as_mut()),
+        StmtKind::Block(body)
+        | StmtKind::While { body, .. }
+        | StmtKind::DoWhile { body, .. }
+        | StmtKind::For { body, .. } => (Some(body), None),
+        _ => (None, None),
+    };
+    first.into_iter().chain(second)
+}
+
 impl Stmt {
     /// The blocks directly inside this statement, in the order written.
     pub fn blocks(&self) -> impl Iterator<Item = &Block> {
@@ -25,6 +38,16 @@ impl Stmt {
 }
 
 impl StmtKind {
+    /// The assignment that this is, or those in the header of a `for`.
+    pub(crate) fn assignments(&self) -> impl Iterator<Item = &Assign> {
+        let (first, second) = match self {
+            StmtKind::Assign(assign) => (Some(assign), None),
+            StmtKind::For { header, .. } => (header.init.as_deref(), header.step.as_deref()),
+            _ => (None, None),
+        };
+        first.into_iter().chain(second)
+    }
+
     /// Visits the expressions of this statement that are outside its blocks.
     pub fn each_own_expr<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
         match self {
@@ -32,7 +55,8 @@ impl StmtKind {
             StmtKind::If { cond, .. }
             | StmtKind::While { cond, .. }
             | StmtKind::DoWhile { cond, .. }
-            | StmtKind::Assume(cond) => visit(cond),
+            | StmtKind::Assume(cond)
+            | StmtKind::Assert(cond) => visit(cond),
             StmtKind::For { header, .. } => {
                 header.init.iter().for_each(|init| init.each_own_expr(visit));
                 header.cond.iter().for_each(&mut *visit);
@@ -50,17 +74,21 @@ impl StmtKind {
 }
 
 impl Assign {
-    fn each_own_expr<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
-        let mut pair = |place: &'a Place, value: Option<&'a Expr>| {
-            place.index.as_deref().into_iter().chain(value).for_each(&mut *visit);
-        };
-        match self {
-            Assign::Set(place, value) | Assign::Update(place, _, value) => pair(place, Some(value)),
-            Assign::Increment(place) | Assign::Decrement(place) => pair(place, None),
-            Assign::Simultaneous(pairs) => {
-                pairs.iter().for_each(|(place, value)| pair(place, Some(value)));
+    /// Each place that it writes, with the expression that stands on the right for it.
+    pub(crate) fn pairs(&self) -> impl Iterator<Item = (&Place, Option<&Expr>)> + Clone {
+        let (single, several) = match self {
+            Assign::Set(place, value) | Assign::Update(place, _, value) => {
+                (Some((place, Some(value))), &[][..])
             }
-        }
+            Assign::Increment(place) | Assign::Decrement(place) => (Some((place, None)), &[][..]),
+            Assign::Simultaneous(pairs) => (None, &pairs[..]),
+        };
+        single.into_iter().chain(several.iter().map(|(place, value)| (place, Some(value))))
+    }
+
+    fn each_own_expr<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
+        self.pairs().flat_map(|(place, _)| &place.indices).for_each(&mut *visit);
+        self.pairs().filter_map(|(_, value)| value).for_each(visit);
     }
 }
 
@@ -69,8 +97,11 @@ impl ExprKind {
     pub fn each_operand<'a>(&'a self, mut visit: impl FnMut(&'a Expr)) {
         match self {
             ExprKind::Int(_) | ExprKind::Bool(_) | ExprKind::Text(_) | ExprKind::Name(_) => {}
-            ExprKind::Cell(_, operand) | ExprKind::Unary(_, operand) => visit(operand),
-            ExprKind::Call(_, args) => args.iter().for_each(visit),
+            ExprKind::Unary(_, operand) => visit(operand),
+            ExprKind::Cell(_, args) | ExprKind::Call(_, args) => args.iter().for_each(visit),
+            ExprKind::Quantified(parts) => {
+                [&parts.low, &parts.high, &parts.body].into_iter().for_each(visit)
+            }
             ExprKind::Binary(_, left, right) => {
                 visit(left);
                 visit(right);
@@ -123,7 +154,7 @@ impl Program {
         each_statement(&self.body, visit);
     }
 
-    /// Visits every expression at every depth, those of definitions too.
+    /// Visits every expression at every depth, those of definitions and `requires` too.
     pub(crate) fn each_expr<'a>(&'a self, visit: &mut impl FnMut(&'a Expr)) {
         for definition in self.definitions.values() {
             if let DefinitionKind::Const { value: body, .. } | DefinitionKind::Fn { body, .. } =
@@ -132,6 +163,7 @@ impl Program {
                 each_expr(body, visit);
             }
         }
+        self.requires.iter().for_each(|line| each_expr(line, visit));
         self.each_statement(&mut |stmt| stmt.each_own_expr(&mut |expr| each_expr(expr, visit)));
     }
 }

@@ -3,9 +3,10 @@
 use std::fmt;
 
 use super::ast::{
-    Assign, BinaryOp, Block, DefinitionKind, Expr, ExprKind, Ident, Place, Program, Stmt, StmtKind,
-    UnaryOp,
+    Assign, Block, DefinitionKind, Expr, ExprKind, Ident, Place, Program, Quantifier, Stmt,
+    StmtKind, UnaryOp, is_field,
 };
+use super::operators::{BEFORE_A_DOT, CONDITIONAL, Grouping, PREFIX};
 use crate::lang::budget::with_deep_stack;
 
 /// Deeper blocks are indented no further, or the size of the text would be quadratic.
@@ -33,6 +34,11 @@ pub(crate) fn observed(observed: &[Ident], indent: usize) -> String {
     printed(|printer| printer.indent(indent).put("observe ").put(&names(observed)).put(";\n"))
 }
 
+/// A `requires` line.
+pub(crate) fn requirement(cond: &Expr, indent: usize) -> String {
+    printed(|printer| printer.indent(indent).put("requires ").whole(cond).put(";\n"))
+}
+
 /// An `invariant` line.
 pub(crate) fn invariant(hint: &Expr) -> String {
     printed(|printer| printer.put("invariant ").whole(hint).put(";\n"))
@@ -42,6 +48,7 @@ impl fmt::Display for Program {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&with_deep_stack(|| {
             let mut text = observed(&self.observed, 0);
+            text.extend(self.requires.iter().map(|line| requirement(line, 0)));
             text.extend(self.definitions.values().map(|each| definition(each, 0)));
             text + &statements(&self.body, 0)
         }))
@@ -68,41 +75,6 @@ pub(crate) fn text(value: &str) -> String {
 
 pub(super) fn push_indent(text: &mut String, levels: usize) {
     text.extend(std::iter::repeat_n("    ", levels.min(MAX_INDENT)));
-}
-
-const CONDITIONAL: u8 = 0;
-const PREFIX: u8 = 7;
-
-impl BinaryOp {
-    pub(crate) fn symbol(self) -> &'static str {
-        match self {
-            BinaryOp::Mul => "*",
-            BinaryOp::Div => "/",
-            BinaryOp::Rem => "%",
-            BinaryOp::Add => "+",
-            BinaryOp::Sub => "-",
-            BinaryOp::Lt => "<",
-            BinaryOp::Le => "<=",
-            BinaryOp::Gt => ">",
-            BinaryOp::Ge => ">=",
-            BinaryOp::Eq => "==",
-            BinaryOp::Ne => "!=",
-            BinaryOp::And => "&&",
-            BinaryOp::Or => "||",
-        }
-    }
-
-    /// How tightly it binds, and whether it associates.
-    fn precedence(self) -> (u8, bool) {
-        match self {
-            BinaryOp::Or => (1, true),
-            BinaryOp::And => (2, true),
-            BinaryOp::Eq | BinaryOp::Ne => (3, false),
-            BinaryOp::Lt | BinaryOp::Le | BinaryOp::Gt | BinaryOp::Ge => (4, false),
-            BinaryOp::Add | BinaryOp::Sub => (5, true),
-            BinaryOp::Mul | BinaryOp::Div | BinaryOp::Rem => (6, true),
-        }
-    }
 }
 
 fn names(names: &[Ident]) -> String {
@@ -195,6 +167,7 @@ impl Printer {
             StmtKind::Continue => self.put("continue;"),
             StmtKind::Return(value) => self.put("return").optional(" ", value.as_ref()).put(";"),
             StmtKind::Assume(cond) => self.put("assume ").whole(cond).put(";"),
+            StmtKind::Assert(cond) => self.put("assert ").whole(cond).put(";"),
             StmtKind::Call { name, args } => self.call(name, args).put(";"),
             StmtKind::Var { name, value } => {
                 self.put("var ").put(name).optional(" := ", value.as_ref()).put(";")
@@ -219,10 +192,16 @@ impl Printer {
     }
 
     fn place(&mut self, place: &Place) -> &mut Self {
-        match &place.index {
-            Some(index) => self.put(&place.name).put("[").whole(index).put("]"),
-            None => self.put(&place.name),
+        self.cell(&place.name, &place.indices)
+    }
+
+    fn cell(&mut self, name: &str, mut indices: &[Expr]) -> &mut Self {
+        if is_field(name)
+            && let Some(object) = indices.split_off_first()
+        {
+            self.expr(object, BEFORE_A_DOT);
         }
+        indices.iter().fold(self.put(name), |printer, index| printer.put("[").whole(index).put("]"))
     }
 
     fn list<T>(
@@ -257,21 +236,31 @@ impl Printer {
             ExprKind::Binary(op, ..) if op.precedence().0 < context => {
                 self.put("(").whole(expr).put(")")
             }
-            ExprKind::Conditional(..) if context > CONDITIONAL => {
+            ExprKind::Conditional(..) | ExprKind::Quantified(_) if context > CONDITIONAL => {
                 self.put("(").whole(expr).put(")")
             }
+            ExprKind::Unary(..) if context > PREFIX => self.put("(").whole(expr).put(")"),
             ExprKind::Int(value) => self.signed(&value.to_string()),
             ExprKind::Bool(value) => self.put(if *value { "true" } else { "false" }),
             ExprKind::Text(value) => self.put(&text(value)),
             ExprKind::Name(name) => self.put(name),
-            ExprKind::Cell(name, index) => self.put(name).put("[").whole(index).put("]"),
+            ExprKind::Cell(name, indices) => self.cell(name, indices),
             ExprKind::Call(name, args) => self.call(name, args),
             ExprKind::Unary(UnaryOp::Not, operand) => self.put("!").expr(operand, PREFIX),
             ExprKind::Unary(UnaryOp::Negate, operand) => self.signed("-").expr(operand, PREFIX),
             ExprKind::Binary(op, left, right) => {
-                let (level, associates) = op.precedence();
-                self.expr(left, level + u8::from(!associates));
-                self.put(" ").put(op.symbol()).put(" ").expr(right, level + 1)
+                let (level, grouping) = op.precedence();
+                self.expr(left, level + u8::from(grouping != Grouping::Left));
+                self.put(" ").put(op.symbol()).put(" ");
+                self.expr(right, level + u8::from(grouping != Grouping::Right))
+            }
+            ExprKind::Quantified(parts) => {
+                let is_forall = parts.quantifier == Quantifier::Forall;
+                self.put(if is_forall { "forall " } else { "exists " })
+                    .put(&parts.name)
+                    .put(" in ");
+                self.expr(&parts.low, CONDITIONAL + 1).put("..").expr(&parts.high, CONDITIONAL + 1);
+                self.put(" :: ").whole(&parts.body)
             }
             ExprKind::Conditional(cond, then, otherwise) => {
                 self.expr(cond, CONDITIONAL + 1).put(" ? ").whole(then).put(" : ").whole(otherwise)

@@ -46,7 +46,7 @@ impl SourceProgram {
         let (sources, file) = single_source(name, text)?;
         let checked = with_deep_stack(|| {
             let (body, _) = parse_program(&sources, file)?;
-            check(&[], body.headers, body.statements)
+            check(Vec::new(), body.headers, body.statements)
         });
         match checked {
             Ok(checked) => Ok(SourceProgram { checked: Arc::new(checked), sources }),

@@ -1,6 +1,7 @@
 //! The tokens as the parser gets them, with enough context kept to explain an error and resume.
 
 use super::build::too_deep;
+use super::keywords::Keywords;
 use super::parsed::SECTION_NAMES;
 use super::token::{Lexeme, Lexemes, Token};
 use crate::lang::budget::MAX_NESTING;
@@ -28,7 +29,7 @@ pub(super) struct Stream<'a> {
     pub(super) start: Token,
     /// The part of the file that is read. `text` ends where it does.
     pub(super) extent: Span,
-    lexemes: Lexemes<'a>,
+    lexemes: Keywords<'a>,
     /// Tokens to give before any more of the text, last first.
     queued: Vec<Lexeme>,
     /// The token that the parser is looking at. `None` at the end.
@@ -40,20 +41,23 @@ pub(super) struct Stream<'a> {
     pub(super) open: Vec<Open>,
     /// The line comments that start with `expect:`.
     pub(super) expectations: Vec<Span>,
-    /// Brackets, `?` and `else` that still wait for their end.
+    /// Brackets, `?`, `==>`, quantifiers and `else` that still wait for their end.
     unfinished: usize,
     /// The length of the present run of `-` and `!`.
     prefixes: usize,
+    /// Whether any quantifier has been read.
+    has_quantifier: bool,
 }
 
 impl<'a> Stream<'a> {
     pub(super) fn new(extent: Span, text: &'a str, start: Token) -> Stream<'a> {
         let text = &text[..extent.end as usize];
+        let lexemes = Lexemes::new(extent.file, text).after(extent.start as usize);
         Stream {
             text,
             start,
             extent,
-            lexemes: Lexemes::new(extent.file, text).after(extent.start as usize),
+            lexemes: Keywords::new(lexemes, text, start),
             queued: Vec::new(),
             current: None,
             previous: None,
@@ -62,6 +66,7 @@ impl<'a> Stream<'a> {
             expectations: Vec::new(),
             unfinished: 0,
             prefixes: 0,
+            has_quantifier: false,
         }
     }
 
@@ -72,7 +77,7 @@ impl<'a> Stream<'a> {
 
     /// The token after `current`.
     pub(super) fn peek(&self) -> Option<Token> {
-        self.lexemes.clone().map(|lexeme| lexeme.token).find(|token| !token.is_comment())
+        self.lexemes.ahead().next()
     }
 
     pub(super) fn end_of_previous(&self) -> Span {
@@ -84,6 +89,11 @@ impl<'a> Stream<'a> {
         self.open.last().is_some_and(|open| {
             open.bracket.token == Token::OpenParen && open.after == Some(Token::For)
         })
+    }
+
+    fn in_quantifier_head(&self) -> bool {
+        self.lexemes.clone().filter(|next| !next.token.is_comment()).nth(1).map(|next| next.token)
+            == Some(Token::In)
     }
 
     fn in_invariant(&self) -> bool {
@@ -110,7 +120,13 @@ impl<'a> Stream<'a> {
         let inside = |open: &[Open]| open.last().map_or(0, |open| open.inside);
         match lexeme.token {
             Token::Minus | Token::Not => self.prefixes = prefixes + 1,
-            Token::Question | Token::Else => self.unfinished += 1,
+            Token::Question | Token::Else | Token::Implies => self.unfinished += 1,
+            Token::Forall | Token::Exists => {
+                self.unfinished += prefixes + 1;
+                self.has_quantifier = true;
+            }
+            // The comma between two of a quantifier's names ends nothing.
+            Token::Comma if self.has_quantifier && self.in_quantifier_head() => {}
             Token::Semicolon | Token::Comma => self.unfinished = inside(&self.open),
             Token::If if after != Some(Token::Else) => self.unfinished = inside(&self.open),
             Token::OpenParen | Token::OpenBracket | Token::OpenBrace => {

@@ -51,13 +51,16 @@ fn expressions() -> impl Strategy<Value = String> {
         .prop_map(String::from);
     leaves.prop_recursive(5, 40, 3, |operand| {
         let operators =
-            &["*", "/", "%", "+", "-", "<", "<=", ">", ">=", "==", "!=", "&&", "||"][..];
-        (0..8, prop::sample::select(operators), [operand.clone(), operand.clone(), operand])
+            &["*", "/", "%", "+", "-", "<", "<=", ">", ">=", "==", "!=", "&&", "||", "==>"][..];
+        (0..12, prop::sample::select(operators), [operand.clone(), operand.clone(), operand])
             .prop_map(|(form, op, [x, y, z])| match form {
                 0 => format!("-({x})"),
                 1 => format!("!({x})"),
                 2 => format!("({x}) ? ({y}) : ({z})"),
                 3 => format!("v[g({x}, {y})]"),
+                4 => format!("({x}).f[{y}].g + m[{y}][{z}]"),
+                5 => format!("forall i in ({x})..({y}) :: ({z})"),
+                6 => format!("({x}) {op} !exists i in 0..1, j in i..({y}) :: ({z})"),
                 _ => format!("({x}) {op} ({y})"),
             })
     })
@@ -128,7 +131,7 @@ proptest! {
         let mut words: Vec<&str> = tokens(&text).map(|(_, word)| word).collect();
         for _ in 0..3 {
             let (place, other) = (rng.usize(..words.len()), rng.usize(..words.len()));
-            words[place] = ["", "≤", "\"", "\n", words[other], words[other]][rng.usize(..6)];
+            words[place] = ["", "§", "\"", "\n", words[other], words[other]][rng.usize(..6)];
         }
         if let Err(error) = format(name, words.join(" ")) {
             prop_assert!(error.diagnostics().iter().all(|each| each.place().is_some()));
@@ -142,6 +145,11 @@ fn operators_bind_as_documented() {
     for (text, grouped) in [
         ("a || b && c == d < e + f * -g", "a || (b && (c == (d < (e + (f * (-g))))))"),
         ("!a % b - c >= d != e && f || g", "((((((!a) % b) - c) >= d) != e) && f) || g"),
+        ("a || b ==> c ==> d ? e : f", "((a || b) ==> (c ==> d)) ? e : f"),
+        ("a && forall i in 0..n - 1 :: b ? c : d", "a && (forall i in 0..(n - 1) :: (b ? c : d))"),
+        ("∃ i ∈ 0..n, j ∈ i..n :: ¬p ⇒ q", "exists i in 0..n :: (exists j in i..n :: (!p ==> q))"),
+        ("-p.next.val × f(x).key − 1", "(-((p.next).val) * (f(x).key)) - 1"),
+        ("a ≤ b ∧ c ≥ d ∨ e ≠ f", "a <= b && c >= d || e != f"),
         ("a - b - c / d / e", "(a - b) - ((c / d) / e)"),
         ("a || b ? c : d ? e : f", "(a || b) ? c : (d ? e : f)"),
     ] {
@@ -171,4 +179,74 @@ fn an_expression_is_parsed_in_its_place_in_a_file() {
     assert_eq!(sources.slice(part(7, 25).unwrap().span), "i@a == (j@b + 1)");
     let first_place = |start, end| part(start, end).unwrap_err()[0].spans().next().unwrap().start;
     assert_eq!([first_place(7, 14), first_place(7, 7), first_place(7, 27)], [14, 7, 25]);
+}
+
+#[test]
+fn new_keywords_are_names_outside_their_forms() {
+    for (text, printed) in [
+        ("assert := 1; requires[0]++; assert -= then; in, forall := exists, 1", None),
+        ("x := assert(1) - requires; assert2.in.then := forall(in)", None),
+        ("for (; assert - 1; requires++) { }", None),
+        ("if then then { } while do do { }", Some("if (then) { } while (do) { }")),
+        (
+            "if then { } while exists { } if do { }",
+            Some("if (then) { } while (exists) { } if (do) { }"),
+        ),
+        ("if exists then { }", Some("if (exists) { }")),
+        ("x := forall in in 0..1 :: in", None),
+        ("assert(x); assert (x) + 1; assert -x", Some("assert x; assert x + 1; assert -x")),
+        (
+            "proc assert(p) { } assert(x); assert (x) + 1",
+            Some("proc assert(p) { } assert(x); assert x + 1"),
+        ),
+        (
+            "proc requires() { }; fn f() = 1; requires()",
+            Some("fn f() = 1; proc requires() { } requires()"),
+        ),
+    ] {
+        let expected = printed.unwrap_or(text);
+        let words = |text: &str| text.replace([' ', '\n', ';'], "");
+        assert_eq!(words(&parse(text).to_string()), words(expected));
+        assert!(parse(&format("p.imp", text).unwrap()).ast() == parse(expected).ast(), "{text}");
+    }
+}
+
+#[test]
+fn only_a_version_that_defines_assert_calls_it() {
+    let text = "shared { assert(x); <?> } base { proc assert(p) { } } a { } b { } merge { }";
+    let scenario = Scenario::parse("s.merge", text).unwrap();
+    let first = |version| scenario.program(version).body[0].to_string();
+    assert_eq!([Version::Base, Version::A].map(first), ["assert(x);", "assert x;"]);
+}
+
+#[test]
+fn the_call_graph_gives_recursive_components_with_callees_first() {
+    let text = "fn even(n) = n == 0 || odd(dec(n)); fn odd(n) = n != 0 && even(dec(n));
+        fn dec(n) = n - 1; proc again() { if even(x) { again() } } proc once() { again() }";
+    let scenario = Scenario::from_texts([("p", text); 4]).unwrap();
+    let components = scenario.calls(Version::A).components().iter();
+    let found: Vec<_> =
+        components.map(|each| (each.members.join(" "), each.is_recursive)).collect();
+    let expected = [("dec", false), ("even odd", true), ("again", true), ("once", false)];
+    assert_eq!(found, expected.map(|(names, is_recursive)| (names.to_owned(), is_recursive)));
+}
+
+#[test]
+fn a_recursive_call_is_not_inlined() {
+    let doubling: String =
+        (1..60).map(|n| format!("proc p{n}() {{ p{0}(); p{0}(); }}\n", n - 1)).collect();
+    assert!(SourceProgram::parse("p.imp", format!("proc p0() {{ }} {doubling} p59()")).is_err());
+    parse(&format!("proc p0() {{ p59() }} {doubling} p59()"));
+}
+
+#[test]
+fn a_hint_can_have_quantifiers_fields_and_recursive_functions() {
+    let hint = "forall k in 0..i@a :: m@a[k][0] > 0 ==> p@a.next@a == power(k)";
+    let text = format!(
+        "fn power(k) = k <= 0 ? 1 : 2 * power(k - 1); base {{ }} a {{ }} b {{ }} merge {{ }} invariant {hint}"
+    );
+    let mut scenario = Scenario::parse("s.merge", text).unwrap();
+    scenario.add_invariant("assert - 1").unwrap();
+    let hints: Vec<_> = scenario.invariants().iter().map(|hint| hint.expr.to_string()).collect();
+    assert_eq!(hints, [hint, "assert - 1"]);
 }

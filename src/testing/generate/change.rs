@@ -6,6 +6,9 @@ use super::{RARE_NAME, RARE_VALUE};
 
 impl Generator {
     pub(super) fn change(&mut self, mut stmt: Stmt, in_loop: bool) -> Vec<Stmt> {
+        if self.forms.assertions && self.one_in(3) {
+            return vec![self.assertion(), stmt];
+        }
         match (self.rng.u8(..16), stmt.form.expr_mut()) {
             (0..=6, Some(expr)) => {
                 *expr = self.mutate(expr.clone());

@@ -1,6 +1,8 @@
 //! Seeded generators of source text. They share no code with the parser or the printer.
 
 mod change;
+mod formal;
+mod forms;
 mod random;
 mod rewrite;
 mod tree;
@@ -8,8 +10,9 @@ mod tree;
 use fastrand::Rng;
 use proptest::prelude::{Strategy, any};
 
+pub(crate) use self::forms::Forms;
 use self::random::Generator;
-use self::tree::{Stmt, Target};
+use self::tree::{Program, Stmt, Target};
 
 /// The scalar that rare conditions test. No generated program assigns it.
 pub(crate) const RARE_NAME: &str = "k";
@@ -18,12 +21,27 @@ pub(crate) const RARE_VALUE: i64 = 10_044;
 
 /// A valid program. Most of its runs on small inputs finish.
 pub(crate) fn program(seed: u64) -> String {
-    Generator::new(seed).program(3..=7).to_string()
+    program_with(seed, Forms::default())
+}
+
+/// As [`program`], with these forms too.
+pub(crate) fn program_with(seed: u64, forms: Forms) -> String {
+    text(&Generator::new(seed, forms).program(3..=7), forms)
+}
+
+fn text(program: &Program, forms: Forms) -> String {
+    let text = program.to_string();
+    if forms.notation { forms::in_paper_notation(&text) } else { text }
 }
 
 /// Base, A, B and the merge, in that order. Some are conflict-free and some are not.
 pub(crate) fn scenario(seed: u64) -> [String; 4] {
-    let mut generator = Generator::new(seed);
+    scenario_with(seed, Forms::default())
+}
+
+/// As [`scenario`], with these forms too.
+pub(crate) fn scenario_with(seed: u64, forms: Forms) -> [String; 4] {
+    let mut generator = Generator::new(seed, forms);
     let base = generator.program(2..=4);
     let rng = &mut generator.rng;
     let targets = base.targets();
@@ -44,23 +62,34 @@ pub(crate) fn scenario(seed: u64) -> [String; 4] {
         4..=7 => of_merge.push(Edit::new(rng, &targets, Effect::Rewrite)),
         _ => {}
     }
-    [Vec::new(), of_a, of_b, of_merge].map(|edits| {
-        let mut version = base.clone();
+    if forms.assertions && rng.u8(..6) == 0 {
+        of_merge.push(Edit::new(rng, &targets, Effect::NewAssertion));
+    }
+    // A may define the recursive function anew. The merge mostly follows it.
+    let mut sum_or = |same, odds| {
+        base.sum.and_then(|_| if rng.u8(..odds) == 0 { rng.choice(formal::SUMS) } else { same })
+    };
+    let sum_of_a = sum_or(base.sum, 2);
+    let sum_of_merge = sum_or(sum_of_a, 4);
+    let versions =
+        [(Vec::new(), base.sum), (of_a, sum_of_a), (of_b, base.sum), (of_merge, sum_of_merge)];
+    versions.map(|(edits, sum)| {
+        let mut version = Program { sum, ..base.clone() };
         for edit in edits {
-            version.replace(edit.target, &|stmt| edit.apply(stmt));
+            version.replace(edit.target, &|stmt| edit.apply(stmt, forms));
         }
-        version.to_string()
+        text(&version, forms)
     })
 }
 
-/// [`program`] for proptest. A seed does not shrink.
+/// [`program`] for proptest, with some forms of formal examples. A seed does not shrink.
 pub(crate) fn programs() -> impl Strategy<Value = String> {
-    any::<u64>().no_shrink().prop_map(program)
+    any::<u64>().no_shrink().prop_map(|seed| program_with(seed, Forms::some(seed)))
 }
 
-/// [`scenario`] for proptest. A seed does not shrink.
+/// [`scenario`] for proptest, with some forms of formal examples. A seed does not shrink.
 pub(crate) fn scenarios() -> impl Strategy<Value = [String; 4]> {
-    any::<u64>().no_shrink().prop_map(scenario)
+    any::<u64>().no_shrink().prop_map(|seed| scenario_with(seed, Forms::some(seed)))
 }
 
 /// Four generated versions as the text of a `.merge` file.
@@ -71,9 +100,10 @@ pub(crate) fn merge_file(versions: &[String; 4]) -> String {
 
 /// A generated program with every name but `out` changed, and their alphabetical order reversed.
 pub(crate) fn renamed(text: &str) -> String {
-    const KEPT: [&str; 18] = [
+    const KEPT: [&str; 24] = [
         "observe", "skip", "if", "else", "while", "for", "break", "continue", "return", "assume",
-        "true", "false", "const", "fn", "proc", "var", "do", "out",
+        "true", "false", "const", "fn", "proc", "var", "do", "out", "assert", "requires", "forall",
+        "exists", "in", "then",
     ];
     let is_word = |c: char| c.is_ascii_alphanumeric() || c == '_';
     let mirror = |c: char| match c {
@@ -103,6 +133,7 @@ enum Effect {
     Change,
     RareChange,
     NewOutput,
+    NewAssertion,
 }
 
 /// An edit that can be replayed on any version, which is how the merge combines them.
@@ -131,12 +162,13 @@ impl Edit {
         (0..rng.u8(1..=2)).map(|_| edit(rng)).collect()
     }
 
-    fn apply(self, stmt: Stmt) -> Vec<Stmt> {
-        let mut generator = Generator::for_edit(self.seed);
+    fn apply(self, stmt: Stmt, forms: Forms) -> Vec<Stmt> {
+        let mut generator = Generator::for_edit(self.seed, forms);
         match self.effect {
             Effect::Rewrite => generator.rewrite(stmt),
             Effect::Change => generator.change(stmt, self.target.in_loop),
             Effect::RareChange => generator.rare_change(stmt, self.target.in_loop),
+            Effect::NewAssertion => vec![generator.assertion(), stmt],
             Effect::NewOutput => generator.new_output(stmt),
         }
     }

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use fastrand::Rng;
 
+use super::forms::Forms;
 use super::tree::{Expr, Form, Program, Stmt, atom, binary, not, simple, when};
 
 const VARIABLES: [&str; 4] = ["x", "y", "z", "w"];
@@ -13,21 +14,26 @@ const COMPARISONS: [&str; 6] = ["<", "<=", ">", ">=", "==", "!="];
 
 pub(super) struct Generator {
     pub(super) rng: Rng,
+    pub(super) forms: Forms,
+    /// Whether the program has the recursive function `sum`.
+    pub(super) has_sum: bool,
     next_id: u32,
     /// The counters of the enclosing loops, and a procedure's private names.
-    in_scope: Vec<&'static str>,
+    pub(super) in_scope: Vec<&'static str>,
     /// The counters that inner loops may still take.
     free_counters: &'static [&'static str],
     /// Whether the program has a constant and a defined function.
     has_definitions: bool,
     /// The procedures that may be called, each with its arity.
-    callable: Vec<(&'static str, usize)>,
+    pub(super) callable: Vec<(&'static str, usize)>,
 }
 
 impl Generator {
-    pub(super) fn new(seed: u64) -> Generator {
+    pub(super) fn new(seed: u64, forms: Forms) -> Generator {
         Generator {
             rng: Rng::with_seed(seed),
+            forms,
+            has_sum: false,
             next_id: 0,
             in_scope: Vec::new(),
             free_counters: &COUNTERS,
@@ -37,8 +43,8 @@ impl Generator {
     }
 
     /// A generator of code that is valid anywhere.
-    pub(super) fn for_edit(seed: u64) -> Generator {
-        Generator { in_scope: vec![COUNTERS[0]], ..Generator::new(seed) }
+    pub(super) fn for_edit(seed: u64, forms: Forms) -> Generator {
+        Generator { in_scope: vec![COUNTERS[0]], ..Generator::new(seed, forms) }
     }
 
     pub(super) fn pick<T: Copy>(&mut self, items: &[T]) -> T {
@@ -64,6 +70,7 @@ impl Generator {
             program.header += &format!("fn clip(y, x) = y > x ? LIMIT : f(y) + {bias};\n");
             self.has_definitions = true;
         }
+        self.formal_header(&mut program);
         if self.one_in(5) {
             program.procedures.push(("step(p)", self.procedure(&["p"], &["u"])));
             self.callable.push(("step", 1));
@@ -85,10 +92,11 @@ impl Generator {
             let cell = Expr::Cell("out", Box::new(atom(index)));
             program.body.push(self.editable(Form::Assign(cell, ":=", result)));
         }
+        self.formal_results(&mut program);
         program
     }
 
-    fn procedure(
+    pub(super) fn procedure(
         &mut self,
         params: &[&'static str],
         counter: &'static [&'static str],
@@ -108,7 +116,7 @@ impl Generator {
         body
     }
 
-    fn editable(&mut self, form: Form) -> Stmt {
+    pub(super) fn editable(&mut self, form: Form) -> Stmt {
         self.next_id += 1;
         Stmt { id: Some(self.next_id), form }
     }
@@ -128,6 +136,9 @@ impl Generator {
     }
 
     fn statement(&mut self, depth: u8, in_loop: bool) -> Form {
+        if let Some(form) = self.formal_statement() {
+            return form;
+        }
         if !self.callable.is_empty() && self.one_in(3) {
             let (name, arity) = self.callable[self.rng.usize(..self.callable.len())];
             let call = Expr::Call(name, (0..arity).map(|_| self.expr(1)).collect());
@@ -216,6 +227,9 @@ impl Generator {
     }
 
     fn place(&mut self) -> Expr {
+        if let Some(place) = self.formal_place() {
+            return place;
+        }
         if self.one_in(4) { self.cell(&["t", "t", "out", "v"]) } else { atom(self.variable()) }
     }
 
@@ -228,7 +242,7 @@ impl Generator {
         Expr::Cell(self.pick(arrays), Box::new(index))
     }
 
-    fn atom(&mut self) -> Expr {
+    pub(super) fn atom(&mut self) -> Expr {
         match self.rng.u8(..64) {
             0 => atom(self.pick(&["true", "false", "\"ok\"", "18446744073709551616"])),
             1..=6 if self.has_definitions => atom("LIMIT"),
@@ -241,6 +255,9 @@ impl Generator {
 
     pub(super) fn expr(&mut self, depth: u8) -> Expr {
         let Some(depth) = depth.checked_sub(1) else {
+            if let Some(operand) = self.formal_operand() {
+                return operand;
+            }
             return if self.one_in(5) { self.cell(&["v", "v", "t", "out"]) } else { self.atom() };
         };
         match self.rng.u8(..40) {
@@ -266,6 +283,9 @@ impl Generator {
     }
 
     pub(super) fn condition(&mut self, depth: u8) -> Expr {
+        if let Some(condition) = self.formal_condition() {
+            return condition;
+        }
         match self.rng.u8(..10) {
             0..=1 if depth > 0 => {
                 binary(self.condition(depth - 1), self.pick(&["&&", "||"]), self.condition(0))

@@ -112,6 +112,8 @@ pub(super) struct Target {
 pub(super) struct Program {
     /// The `observe` line, constants and defined functions.
     pub(super) header: String,
+    /// The definition of the recursive function `sum`.
+    pub(super) sum: Option<&'static str>,
     /// The text before each procedure's body, and the body.
     pub(super) procedures: Vec<(&'static str, Vec<Stmt>)>,
     pub(super) body: Vec<Stmt>,
@@ -220,7 +222,7 @@ impl Display for Stmt {
 
 impl Display for Program {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.header)?;
+        write!(f, "{}{}", self.header, self.sum.unwrap_or_default())?;
         for (signature, body) in &self.procedures {
             writeln!(f, "proc {signature} {}", braced(body))?;
         }

@@ -1,16 +1,36 @@
-//! Bounds the size of each constant, without computing it.
+//! Checks that each constant has a value, and bounds its size without computing it.
+
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 
+use super::call_graph::CallGraph;
 use super::errors;
 use crate::lang::budget::MAX_VALUE_BITS;
 use crate::lang::diagnostic::Diagnostic;
-use crate::lang::syntax::ast::{BinaryOp, DefinitionKind, Expr, ExprKind, Name, Program, UnaryOp};
+use crate::lang::syntax::ast::{
+    BinaryOp, DefinitionKind, Expr, ExprKind, Ident, Name, Program, UnaryOp,
+};
 
-/// `order` has each definition after those that it uses.
-pub(super) fn check(program: &Program, order: &[&Name]) -> Result<(), Diagnostic> {
+/// The error for the first constants that are defined by each other.
+pub(super) fn cycle(
+    program: &Program,
+    calls: &CallGraph,
+    references: &BTreeMap<Name, Vec<Ident>>,
+) -> Option<Diagnostic> {
+    let is_constant =
+        |name: &Name| matches!(program.definitions[name].node, DefinitionKind::Const { .. });
+    let mut recursive = calls.components().iter().filter(|component| component.is_recursive);
+    let members = &recursive.find(|component| component.members.iter().all(is_constant))?.members;
+    let uses = members.iter().filter_map(|user| {
+        Some((user, references[user].iter().find(|used| members.binary_search(used).is_ok())?))
+    });
+    Some(errors::circular_constant(&members[0], uses))
+}
+
+pub(super) fn check(program: &Program, calls: &CallGraph) -> Result<(), Diagnostic> {
     let mut known = FxHashMap::default();
-    for &name in order {
+    for name in calls.callees_first() {
         if let DefinitionKind::Const { name: defined, value } = &program.definitions[name].node {
             let bits = bits(value, &known)
                 .map_err(|part| errors::constant_too_large(defined, part.span))?;

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::lang::budget::{MAX_INLINED_NODES, MAX_NESTING, MAX_VALUE_BITS};
+use crate::lang::budget::{MAX_INDICES, MAX_INLINED_NODES, MAX_NESTING, MAX_VALUE_BITS};
 use crate::lang::diagnostic::{Diagnostic, quote};
 use crate::lang::source::Span;
 use crate::lang::syntax::ast::{
@@ -16,7 +16,8 @@ const CYCLE_LABELS: usize = 6;
 pub(crate) fn kind_name(kind: Kind) -> String {
     match kind {
         Kind::Scalar => "a scalar".to_owned(),
-        Kind::Array => "an array".to_owned(),
+        Kind::Array(1) => "an array".to_owned(),
+        Kind::Array(indices) => format!("an array with {indices} indices"),
         Kind::Function(arity) => format!("a function of {}", count(arity, "argument")),
     }
 }
@@ -40,7 +41,8 @@ pub(super) fn out_redefined(name: &Ident) -> Diagnostic {
 }
 
 pub(super) fn out_misused(span: Span, kind: Kind) -> Diagnostic {
-    Diagnostic::new(format!("`out` is always an array, but is used as {}", kind_name(kind)))
+    let is = if matches!(kind, Kind::Array(_)) { "an array with one index" } else { "an array" };
+    Diagnostic::new(format!("`out` is always {is}, but is used as {}", kind_name(kind)))
         .label(span, "name one of its cells, as in `out[0]`")
 }
 
@@ -48,16 +50,20 @@ pub(super) fn two_kinds(used: &Ident, kind: Kind, first: &Spanned<Kind>) -> Diag
     let mut uses = [(first.span, kind_name(first.node)), (used.span, kind_name(kind))];
     uses.sort();
     let [(earlier, was), (later, is)] = uses;
+    let note = match (first.node, kind) {
+        (Kind::Array(_), Kind::Array(_)) => "an array has one number of indices within a version",
+        _ => "a name has one kind within a version: rename one of the two",
+    };
     Diagnostic::new(format!("{} is used both as {was} and as {is}", quote(used)))
         .label(later, format!("used as {is}"))
         .label(earlier, format!("used as {was}"))
-        .note("a name has one kind within a version: rename one of the two")
+        .note(note)
 }
 
 pub(super) fn local_misused(used: &Ident, kind: Kind, local: &Ident) -> Diagnostic {
     Diagnostic::new(format!("{} is a scalar, but is used as {}", quote(used), kind_name(kind)))
         .label(used.span, format!("used as {}", kind_name(kind)))
-        .label(local.span, "a parameter or `var` is always a scalar")
+        .label(local.span, "a parameter, a `var` or a quantified name is always a scalar")
         .note("an array or a function cannot be passed: use the program's own name for it")
 }
 
@@ -113,12 +119,11 @@ pub(super) fn function_as_statement(used: &Ident, definition: &DefinitionKind) -
     with_definition(error, definition)
 }
 
-pub(super) fn procedure_in_expression(used: &Ident, definition: &DefinitionKind) -> Diagnostic {
-    let call = quote(&format!("result := {}(...);", used.node));
-    let error =
-        Diagnostic::new(format!("the procedure {} is called inside an expression", quote(used)))
-            .label(used.span, format!("call it first, as in {call}"))
-            .note("a procedure is called as a statement, or as the whole right side of `:=`");
+/// `place` is a form that has no effects.
+pub(super) fn procedure_in(place: &str, used: &Ident, definition: &DefinitionKind) -> Diagnostic {
+    let error = Diagnostic::new(format!("the procedure {} is called in {place}", quote(used)))
+        .label(used.span, format!("{place} cannot have an effect"))
+        .note("a `fn` can be called here, and can be recursive and read arrays and fields");
     with_definition(error, definition)
 }
 
@@ -158,15 +163,27 @@ pub(super) fn var_outside_procedure(name: &Ident, statement: Span) -> Diagnostic
         .label(statement, format!("the program's names need no declaration: write {fix}"))
 }
 
-/// Each use in `cycle` stands in the definition that the one before it names.
-pub(super) fn recursion(cycle: &[&Ident]) -> Diagnostic {
-    let users = cycle.last().into_iter().chain(cycle);
-    let name = cycle.last().map(|last| quote(last)).unwrap_or_default();
-    let error = Diagnostic::new(format!("{name} is recursive"))
-        .note("definitions are inlined, so recursion is not allowed: write a loop");
-    users.zip(cycle).take(CYCLE_LABELS).fold(error, |error, (user, used)| {
+/// `uses` has each constant of the cycle, with its use of another.
+pub(super) fn circular_constant<'a>(
+    name: &Name,
+    uses: impl Iterator<Item = (&'a Name, &'a Ident)>,
+) -> Diagnostic {
+    let error = Diagnostic::new(format!("the constant {} is defined by itself", quote(name)))
+        .note("a `fn` or a `proc` can be recursive, but a constant cannot");
+    uses.take(CYCLE_LABELS).fold(error, |error, (user, used)| {
         error.label(used.span, format!("{} uses {}", quote(user), quote(used)))
     })
+}
+
+pub(super) fn quantified_constant(name: &Ident, quantifier: Span) -> Diagnostic {
+    Diagnostic::new(format!("the constant {} cannot use a quantifier", quote(name)))
+        .label(quantifier, "write a `fn` with no parameters")
+        .note("a constant is made of literals and other constants only")
+}
+
+pub(super) fn too_many_indices(used: &Ident, indices: usize) -> Diagnostic {
+    Diagnostic::new(format!("{} is over the limit of {MAX_INDICES} indices", quote(used)))
+        .label(used.span, format!("this has {indices}"))
 }
 
 pub(super) fn inlining_too_large(call: Span, definition: &DefinitionKind) -> Diagnostic {

@@ -2,6 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
+use super::call_graph::CallGraph;
 use super::errors;
 use crate::lang::budget::{MAX_INLINED_NODES, MAX_NESTING};
 use crate::lang::diagnostic::Diagnostic;
@@ -13,10 +14,10 @@ use crate::lang::syntax::parts::blocks;
 /// Counts stop here, so that they cannot overflow.
 const OVER_THE_LIMIT: usize = MAX_INLINED_NODES + 1;
 
-/// `order` has each definition after those that it uses.
-pub(super) fn check(program: &Program, order: &[&Name]) -> Result<(), Diagnostic> {
+/// A recursive definition is not inlined, so a call of one adds nothing. Its body is measured alone.
+pub(super) fn check(program: &Program, calls: &CallGraph) -> Result<(), Diagnostic> {
     let mut costs = FxHashMap::default();
-    for &name in order {
+    for name in calls.callees_first() {
         let definition = &program.definitions[name];
         let mut meter = Meter::new(program, &costs);
         meter.params = definition.params().iter().map(|param| &param.node).zip(0..).collect();
@@ -28,9 +29,14 @@ pub(super) fn check(program: &Program, order: &[&Name]) -> Result<(), Diagnostic
             DefinitionKind::Proc { body, .. } => meter.statements(body, 1),
         }
         let cost = meter.finish()?;
-        costs.insert(name, cost);
+        if !calls.is_recursive(name) {
+            costs.insert(name, cost);
+        }
     }
     let mut meter = Meter::new(program, &costs);
+    for line in &program.requires {
+        meter.expr(line, 0, 1);
+    }
     meter.statements(&program.body, 0);
     meter.finish().map(drop)
 }
@@ -71,7 +77,8 @@ impl<'a> Meter<'a> {
         for statement in statements {
             self.total.nodes += 1;
             if let StmtKind::Call { name, .. } = &statement.node {
-                self.inline(name, name.span, depth, 0, 1);
+                let inside = self.inline(name, name.span, depth, 0, 1);
+                self.total.expr_depth = self.total.expr_depth.max(inside);
             }
             statement.each_own_expr(&mut |expr| {
                 self.expr(expr, depth, 1);
@@ -148,7 +155,7 @@ impl<'a> Meter<'a> {
         };
         let definition = &self.program.definitions[name];
         let depth = match definition.node {
-            DefinitionKind::Proc { .. } => args_depth,
+            DefinitionKind::Proc { .. } => args_depth.max(cost.expr_depth),
             _ => args_depth.max(1) + cost.expr_depth,
         };
         // The body takes the place of the use, so a constant that is one literal adds nothing.

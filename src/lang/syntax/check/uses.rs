@@ -5,11 +5,12 @@ use std::collections::BTreeMap;
 use rustc_hash::FxHashMap;
 
 use super::errors;
+use crate::lang::budget::MAX_INDICES;
 use crate::lang::diagnostic::{Diagnostic, MAX_ERRORS};
 use crate::lang::source::Span;
 use crate::lang::syntax::ast::{
-    Assign, DefinitionKind, Expr, ExprKind, Ident, Kind, Name, OUT, Place, Program, Spanned, Stmt,
-    StmtKind,
+    Assign, DefinitionKind, Expr, ExprKind, Ident, Kind, Name, OUT, Program, Quantified, Spanned,
+    Stmt, StmtKind,
 };
 use crate::lang::syntax::parts::blocks;
 
@@ -30,8 +31,11 @@ pub(super) fn collect(program: &Program) -> Found {
         inside: None,
         locals: FxHashMap::default(),
         in_loop: false,
+        pure_form: Some("a `requires`"),
         found: Found::default(),
     };
+    program.requires.iter().for_each(|line| walk.expr(line));
+    walk.pure_form = None;
     walk.statements(&program.body);
     for definition in program.definitions.values() {
         walk.definition(definition);
@@ -39,22 +43,26 @@ pub(super) fn collect(program: &Program) -> Found {
     walk.found
 }
 
+fn kind_of(indices: &[Expr]) -> Kind {
+    if indices.is_empty() { Kind::Scalar } else { Kind::Array(indices.len()) }
+}
+
 /// The position in which a name stands.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Role {
     Read,
     Write,
-    /// The call that is the whole right side of `:=`.
-    WholeValue,
     Statement,
 }
 
 struct Walk<'a> {
     program: &'a Program,
     inside: Option<&'a DefinitionKind>,
-    /// The parameters and `var`s of that definition.
+    /// The parameters and `var`s of that definition, and the quantified names.
     locals: FxHashMap<&'a Name, &'a Ident>,
     in_loop: bool,
+    /// The form around this point that can call no procedure.
+    pure_form: Option<&'static str>,
     found: Found,
 }
 
@@ -76,10 +84,12 @@ impl<'a> Walk<'a> {
         }
         match definition {
             DefinitionKind::Const { value: body, .. } | DefinitionKind::Fn { body, .. } => {
-                self.expr(body, Role::Read);
+                self.pure_form = Some("a function");
+                self.expr(body);
             }
             DefinitionKind::Proc { body, .. } => {
-                self.declare_vars(body, body.span);
+                self.pure_form = None;
+                self.declare_vars(body, definition.params());
                 self.statements(body);
             }
         }
@@ -96,45 +106,39 @@ impl<'a> Walk<'a> {
     }
 
     /// A `var` is private to the whole call, so all are known before the body is checked.
-    fn declare_vars(&mut self, statements: &'a [Stmt], body: Span) {
+    fn declare_vars(&mut self, statements: &'a [Stmt], params: &[Ident]) {
         for statement in statements {
             if let StmtKind::Var { name, .. } = &statement.node
-                && let Some(param) = self.declare(name).filter(|first| !body.contains(first.span))
+                && let Some(param) = self.declare(name).filter(|first| params.contains(first))
             {
                 self.report(|| errors::defined_twice(name, param));
             }
-            blocks(statement).for_each(|block| self.declare_vars(block, body));
+            blocks(statement).for_each(|block| self.declare_vars(block, params));
         }
     }
 
-    fn statements(&mut self, statements: &[Stmt]) {
+    fn statements(&mut self, statements: &'a [Stmt]) {
         statements.iter().for_each(|statement| self.statement(statement));
     }
 
-    fn statement(&mut self, statement: &Stmt) {
+    fn statement(&mut self, statement: &'a Stmt) {
         let (was_in_loop, in_procedure) = (self.in_loop, self.inside.is_some());
+        for (place, _) in statement.assignments().flat_map(Assign::pairs) {
+            self.name(&place.name, place.name.span, kind_of(&place.indices), Role::Write);
+        }
         match &statement.node {
-            StmtKind::Assign(assign) => self.assign(assign),
-            StmtKind::For { header, .. } => {
-                header.init.iter().for_each(|init| self.assign(init));
-                header.cond.iter().for_each(|cond| self.expr(cond, Role::Read));
-                header.step.iter().for_each(|step| self.assign(step));
-            }
             StmtKind::Break | StmtKind::Continue if !self.in_loop => {
                 self.report(|| errors::jump_outside_loop(statement, in_procedure));
             }
             StmtKind::Call { name, args } => {
                 self.name(name, name.span, Kind::Function(args.len()), Role::Statement);
-                args.iter().for_each(|arg| self.expr(arg, Role::Read));
             }
-            StmtKind::Var { name, value } => {
-                if !in_procedure {
-                    self.report(|| errors::var_outside_procedure(name, statement.span));
-                }
-                value.iter().for_each(|value| self.expr(value, Role::WholeValue));
+            StmtKind::Var { name, .. } if !in_procedure => {
+                self.report(|| errors::var_outside_procedure(name, statement.span));
             }
-            other => other.each_own_expr(&mut |expr| self.expr(expr, Role::Read)),
+            _ => {}
         }
+        statement.each_own_expr(&mut |expr| self.expr(expr));
         self.in_loop |= matches!(
             statement.node,
             StmtKind::While { .. } | StmtKind::DoWhile { .. } | StmtKind::For { .. }
@@ -143,40 +147,38 @@ impl<'a> Walk<'a> {
         self.in_loop = was_in_loop;
     }
 
-    fn assign(&mut self, assign: &Assign) {
-        match assign {
-            Assign::Set(place, value) => {
-                self.place(place);
-                self.expr(value, Role::WholeValue);
-            }
-            Assign::Update(place, _, value) => {
-                self.place(place);
-                self.expr(value, Role::Read);
-            }
-            Assign::Increment(place) | Assign::Decrement(place) => self.place(place),
-            Assign::Simultaneous(pairs) => {
-                pairs.iter().for_each(|(place, _)| self.place(place));
-                pairs.iter().for_each(|(_, value)| self.expr(value, Role::Read));
-            }
-        }
-    }
-
-    fn place(&mut self, place: &Place) {
-        let kind = if place.index.is_some() { Kind::Array } else { Kind::Scalar };
-        self.name(&place.name, place.name.span, kind, Role::Write);
-        place.index.iter().for_each(|index| self.expr(index, Role::Read));
-    }
-
-    fn expr(&mut self, expr: &Expr, role: Role) {
+    fn expr(&mut self, expr: &'a Expr) {
         match &expr.node {
             ExprKind::Name(name) => self.name(name, expr.span, Kind::Scalar, Role::Read),
-            ExprKind::Cell(name, _) => self.name(name, name.span, Kind::Array, Role::Read),
-            ExprKind::Call(name, args) => {
-                self.name(name, name.span, Kind::Function(args.len()), role)
+            ExprKind::Cell(name, indices) => {
+                self.name(name, name.span, kind_of(indices), Role::Read)
             }
+            ExprKind::Call(name, args) => {
+                self.name(name, name.span, Kind::Function(args.len()), Role::Read)
+            }
+            ExprKind::Quantified(parts) => return self.quantified(parts, expr.span),
             _ => {}
         }
-        expr.each_operand(|operand| self.expr(operand, Role::Read));
+        expr.each_operand(|operand| self.expr(operand));
+    }
+
+    fn quantified(&mut self, parts: &'a Quantified, span: Span) {
+        if let Some(DefinitionKind::Const { name, .. }) = self.inside {
+            return self.report(|| errors::quantified_constant(name, span));
+        }
+        if parts.name.node == OUT {
+            self.report(|| errors::out_redefined(&parts.name));
+        }
+        let outer = self.pure_form.replace("a quantifier");
+        self.expr(&parts.low);
+        self.expr(&parts.high);
+        let hidden = self.locals.insert(&parts.name.node, &parts.name);
+        self.expr(&parts.body);
+        match hidden {
+            Some(hidden) => self.locals.insert(&hidden.node, hidden),
+            None => self.locals.remove(&parts.name.node),
+        };
+        self.pure_form = outer;
     }
 
     fn name(&mut self, name: &Name, span: Span, kind: Kind, role: Role) {
@@ -192,14 +194,17 @@ impl<'a> Walk<'a> {
         }
         match (self.inside, kind) {
             (Some(inside @ DefinitionKind::Const { .. }), _)
-            | (Some(inside @ DefinitionKind::Fn { .. }), Kind::Scalar | Kind::Array) => {
+            | (Some(inside @ DefinitionKind::Fn { .. }), Kind::Scalar) => {
                 self.report(|| errors::out_of_reach(&used(), inside));
+            }
+            (_, Kind::Array(indices)) if indices > MAX_INDICES => {
+                self.report(|| errors::too_many_indices(&used(), indices));
             }
             _ if role == Role::Statement => {
                 let definitions = &self.program.definitions;
                 self.report(|| errors::undefined_procedure(&used(), definitions));
             }
-            _ if kind != Kind::Array && name == OUT => {
+            _ if kind != Kind::Array(1) && name == OUT => {
                 self.report(|| errors::out_misused(span, kind))
             }
             _ => match self.found.names.get(name) {
@@ -220,7 +225,7 @@ impl<'a> Walk<'a> {
                 self.report(|| errors::constant_assigned(&used, definition));
             }
             (Const { .. }, Kind::Scalar, _) => {}
-            (Const { .. }, ..) | (_, Kind::Scalar | Kind::Array, _) => {
+            (Const { .. }, ..) | (_, Kind::Scalar | Kind::Array(_), _) => {
                 return self.report(|| errors::definition_misused(&used, kind, definition));
             }
             (_, _, Some(inside @ Const { .. })) => {
@@ -232,8 +237,10 @@ impl<'a> Walk<'a> {
             (Fn { .. }, ..) if role == Role::Statement => {
                 self.report(|| errors::function_as_statement(&used, definition));
             }
-            (Proc { .. }, ..) if role == Role::Read => {
-                self.report(|| errors::procedure_in_expression(&used, definition));
+            (Proc { .. }, ..) => {
+                if let Some(form) = self.pure_form {
+                    self.report(|| errors::procedure_in(form, &used, definition));
+                }
             }
             _ => {}
         }

@@ -52,6 +52,11 @@ pub(super) fn bad_token(scene: &Scene) -> Option<Mistake> {
                 .resume(resume)
         }
         Token::MalformedNumber => malformed_number(span, text),
+        Token::Dot
+            if scene.stream.text[span.end as usize..].starts_with(|c: char| c.is_ascii_digit()) =>
+        {
+            Mistake::new("there are no fractions", span, "write a whole number").note(INTEGERS_ONLY)
+        }
         Token::QualifiedName => Mistake::new(
             format!("{} can stand only in an invariant", quote(text)),
             span,
@@ -86,17 +91,16 @@ fn malformed_number(span: Span, text: &str) -> Mistake {
 fn plain_spelling(symbol: char) -> Option<String> {
     const FULL_WIDTH_OFFSET: u32 = 0xFEE0;
     let plain = match symbol {
-        '≤' | '⩽' | '≦' => "<=",
-        '≥' | '⩾' | '≧' => ">=",
-        '≠' => "!=",
+        '⩽' | '≦' => "<=",
+        '⩾' | '≧' => ">=",
         '≡' => "==",
-        '−' | '‐'..='―' => "-",
-        '×' | '·' | '⋅' | '∗' => "*",
+        '‐'..='―' => "-",
+        '·' | '⋅' | '∗' => "*",
         '÷' | '∕' | '⁄' => "/",
-        '∧' => "&&",
-        '∨' => "||",
-        '¬' => "!",
-        '≔' | '←' => ":=",
+        '⟹' | '→' | '⊃' => "==>",
+        '∷' => "::",
+        '…' | '‥' => "..",
+        '←' => ":=",
         '∶' => ":",
         '“' | '”' | '„' | '‘' | '’' | '«' | '»' => "\"",
         '\u{37e}' => ";",
@@ -124,7 +128,6 @@ fn stray(scene: &Scene, character: char) -> Mistake {
         return mistake(&format!("write `{plain}`"));
     }
     let rest = &scene.stream.text[scene.span.end as usize..];
-    let digit_follows = rest.starts_with(|next: char| next.is_ascii_digit());
     match character {
         '`' if rest.starts_with("``") => {
             mistake("remove this Markdown fence").resume(Resume::Never)
@@ -147,9 +150,6 @@ fn stray(scene: &Scene, character: char) -> Mistake {
         '#' => mistake("a comment starts with `//`")
             .note("for a named constant, write `const NAME = 1;`"),
         '\'' | '`' => mistake("a text stands in double quotes, as in `\"a\"`"),
-        '.' if digit_follows => mistake("write a whole number").note(INTEGERS_ONLY),
-        '.' => mistake("there are no fields or methods")
-            .note("model `p.x` as a name `p_x`, or as a cell `x[p]` of an array for that field"),
         _ if character.is_alphabetic() || character == '$' => {
             mistake("a name has only ASCII letters, digits and `_`")
         }
@@ -162,12 +162,16 @@ fn stray(scene: &Scene, character: char) -> Mistake {
 
 /// An operator of another language, which reads here as two tokens.
 pub(super) fn foreign_operator(scene: &Scene) -> Option<Mistake> {
-    const OPERATORS: [(&str, &str); 14] = [
+    const OPERATORS: [(&str, &str); 18] = [
+        ("<==>", "write `(p != 0) == (q != 0)`"),
+        ("<=>", "write `(p != 0) == (q != 0)`"),
+        ("..=", "a range leaves out its end: write `lo..hi + 1`"),
+        ("...", "write `lo..hi`, which leaves out `hi`"),
         ("===", "write `==`"),
         ("!==", "write `!=`"),
         ("<>", "write `!=`"),
         ("=<", "write `<=`"),
-        ("=>", "write `>=` to compare, or `!p || q` for \"p implies q\""),
+        ("=>", "write `>=` to compare, or `p ==> q` for \"p implies q\""),
         (": =", "write `:=`, with no space"),
         ("<-", "write `:=`"),
         ("/=", "write `x := x / y`, or `!=` to compare"),
@@ -175,7 +179,7 @@ pub(super) fn foreign_operator(scene: &Scene) -> Option<Mistake> {
         ("<<", "multiply by a power of two"),
         (">>", "divide by a power of two"),
         ("**", "write out the product, or use a function such as `pow(x, n)`"),
-        ("->", "model `p->x` as a cell `x[p]` of an array for that field"),
+        ("->", "write `p.x` for a field, or `p ==> q` for \"p implies q\""),
         ("*/", "comments do not nest: the first `*/` ends one"),
     ];
     scene.found?;

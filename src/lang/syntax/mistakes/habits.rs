@@ -57,11 +57,12 @@ fn is_type(word: &str) -> bool {
 fn meant_keyword(word: &str) -> Option<&'static str> {
     match word {
         "elif" | "elsif" | "elseif" => Some("else if"),
-        _ => closest(word, KEYWORDS.into_iter()),
+        _ => closest(word, KEYWORDS.into_iter().chain(["assert", "requires"]))
+            .filter(|meant| *meant != word),
     }
 }
 
-/// A word that is used as a keyword would be: `elif (p) {`, `retrun x;`, `assert p;`.
+/// A word that is used as a keyword would be: `elif (p) {`, `retrun x;`, `print x;`.
 pub(super) fn foreign_keyword(scene: &Scene) -> Option<Mistake> {
     let statement = &scene.stream.statement;
     let first = statement.first().filter(|first| first.token == Token::Name)?;
@@ -76,9 +77,7 @@ pub(super) fn foreign_keyword(scene: &Scene) -> Option<Mistake> {
     let word = scene.text(first.span);
     let fix = match (word, meant_keyword(word)) {
         _ if !heads_a_block && !stands_alone => return None,
-        ("assert", _) => {
-            "write `assume` to rule inputs out, or store the condition in an output".to_owned()
-        }
+        ("ensures", _) => "write `assert` at the end of the program".to_owned(),
         ("print", _) => "store the value in an output, as in `out[0] := x;`".to_owned(),
         ("switch", _) => "write a chain of `if` and `else if`".to_owned(),
         ("throw" | "try", _) => "model an exception as a flag and a `return`".to_owned(),
@@ -130,7 +129,17 @@ pub(super) fn misplaced_operator(scene: &Scene) -> Option<Mistake> {
     let (span, symbol) = (scene.span, scene.text(scene.span));
     let after_operand = scene.expects("+");
     let in_condition = || {
-        let heads = |token| matches!(token, Token::If | Token::While | Token::For | Token::Assume);
+        let heads = |token| {
+            matches!(
+                token,
+                Token::If
+                    | Token::While
+                    | Token::For
+                    | Token::Assume
+                    | Token::Assert
+                    | Token::Requires
+            )
+        };
         scene.stream.statement.iter().any(|each| heads(each.token))
     };
     Some(match scene.found? {
@@ -176,9 +185,12 @@ pub(super) fn misplaced_operator(scene: &Scene) -> Option<Mistake> {
                 mistake
             }
         }
-        Token::OpenBracket if scene.follows(Token::CloseBracket) => second_index(scene),
         Token::Comma if scene.stream.open.last()?.bracket.token == Token::OpenBracket => {
-            second_index(scene)
+            Mistake::new("each index has its own brackets", span, "write it as in `m[i][j]`")
+        }
+        Token::OpenParen if follows_a_field(scene) => {
+            Mistake::new("there are no methods", span, "a field cannot be called")
+                .note("pass the object as an argument, as in `size(p)`")
         }
         _ => return None,
     })
@@ -192,10 +204,30 @@ fn follows_a_comparison(scene: &Scene) -> bool {
     scene.follows_an_operand() && scene.stream.statement.iter().any(|each| compares(each.token))
 }
 
-fn second_index(scene: &Scene) -> Mistake {
-    Mistake::new(
-        "an array has one index",
-        scene.span,
-        "combine the two, as in `grid[row * width + column]`",
+fn follows_a_field(scene: &Scene) -> bool {
+    matches!(scene.stream.statement[..], [.., dot, _] if dot.token == Token::Dot)
+}
+
+/// `forall i :: p`, `forall i in v :: p` and `exists i in 0..n: p`.
+pub(super) fn malformed_quantifier(scene: &Scene) -> Option<Mistake> {
+    let (message, fix) = match scene.found {
+        _ if scene.expects("in") => ("a quantifier needs a range", "add `in` and a range"),
+        Some(Token::ColonColon | Token::Comma | Token::Colon) if scene.expects("..") => {
+            ("a quantifier ranges over integers", "expected `..` and the end of the range")
+        }
+        Some(Token::Colon) if scene.expects("::") => ("a range ends at `::`", "write `::`"),
+        _ => return None,
+    };
+    Some(
+        Mistake::new(message, scene.span, fix)
+            .note("write it as in `forall i in 0..n :: v[i] > 0`"),
     )
+}
+
+/// `3 := x;`. A literal can start a statement, but only before a dot.
+pub(super) fn literal_as_statement(scene: &Scene) -> Option<Mistake> {
+    let [first] = scene.stream.statement[..] else { return None };
+    let message = format!("expected a statement, found {}", quote(scene.text(first.span)));
+    matches!(first.token, Token::Integer | Token::Text | Token::True | Token::False)
+        .then(|| Mistake::new(message, first.span, "expected a statement"))
 }

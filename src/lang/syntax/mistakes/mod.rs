@@ -19,6 +19,8 @@ pub(super) fn explain(stream: &Stream, expected: &[String]) -> Mistake {
         characters::foreign_operator,
         structure::outside_sections,
         structure::unclosed_section,
+        habits::literal_as_statement,
+        habits::malformed_quantifier,
         habits::declaration,
         habits::foreign_keyword,
         habits::keyword_as_name,

@@ -110,7 +110,7 @@ impl Scene<'_, '_> {
             .into_iter()
             .find(|(terminal, _)| self.expects(terminal))
             .map(|(_, form)| form.to_owned());
-        let marks = ["while", "=", "(", "{", ":", ",", ")", "]", ";"]
+        let marks = ["while", "=", "(", "{", "..", "::", ":", ",", ")", "]", ";"]
             .into_iter()
             .filter(|mark| self.expects(mark) && (*mark != "(" || form.is_none()))
             .map(quote);

@@ -17,7 +17,7 @@ pub(super) fn outside_sections(scene: &Scene) -> Option<Mistake> {
     let message = format!("expected a section, found {}", quote(scene.text(span)));
     let mistake = Mistake::new(message, span, "this is outside every section")
         .note("statements stand inside a section, as in `base { ... }`")
-        .note("only `observe` lines, definitions and `invariant` lines stand before the sections");
+        .note("only definitions, `observe`, `requires` and `invariant` stand before the sections");
     Some(mistake.possible_echo())
 }
 
@@ -49,15 +49,9 @@ pub(super) fn unclosed_section(scene: &Scene) -> Option<Mistake> {
 pub(super) fn missing_brackets(scene: &Scene) -> Option<Mistake> {
     let statement = &scene.stream.statement;
     let previous = scene.previous()?;
-    if matches!(previous.token, Token::If | Token::While | Token::For) {
-        let keyword = scene.text(previous.span);
-        let header = if previous.token == Token::For { "i := 0; i < n; i++" } else { "x < n" };
-        let fix = format!("write it as in `{keyword} ({header}) {{ ... }}`");
-        return Some(Mistake::new(
-            format!("missing parentheses after `{keyword}`"),
-            scene.span,
-            fix,
-        ));
+    if previous.token == Token::For {
+        let fix = "write it as in `for (i := 0; i < n; i++) { ... }`";
+        return Some(Mistake::new("missing parentheses after `for`", scene.span, fix));
     }
     if !scene.expects("{") || scene.expects("skip") || scene.expects(":=") {
         return None;
@@ -67,18 +61,28 @@ pub(super) fn missing_brackets(scene: &Scene) -> Option<Mistake> {
     })?;
     let keyword = scene.text(owner.span);
     let fix = match scene.text(scene.span) {
+        "then" if owner.token == Token::While => return Some(wrong_word(scene, "do")),
+        "do" if owner.token == Token::If => return Some(wrong_word(scene, "then")),
+        "then" => "put what follows this in `{ }`, even if it is one statement",
         ";" => "remove this `;`, and put the body in `{ }`",
-        "then" | "do" | "begin" | ":" => "remove this, and put the body in `{ }`",
+        "begin" | ":" => "remove this, and put the body in `{ }`",
         _ => "put the body in `{ }`, even if it is one statement",
     };
     Some(Mistake::new(format!("missing braces around the body of `{keyword}`"), scene.span, fix))
 }
 
+fn wrong_word(scene: &Scene, right: &str) -> Mistake {
+    let message = format!("expected `{right}` or `{{`, found {}", scene.found());
+    Mistake::new(message, scene.span, format!("write `{right}`"))
+}
+
 pub(super) fn missing_semicolon(scene: &Scene) -> Option<Mistake> {
     use Token::*;
     let ends_here = match scene.found {
-        None | Some(CloseBrace | Hole) => true,
-        Some(If | While | For | Skip | Break | Continue | Return | Assume) => true,
+        None => false,
+        Some(
+            Hole | Assert | Requires | If | While | For | Skip | Break | Continue | Return | Assume,
+        ) => true,
         Some(token) if token.is_name() || token == Observe => {
             scene.starts_a_line() || matches!(scene.stream.peek(), Some(Becomes | Equals))
         }
@@ -115,7 +119,9 @@ pub(super) fn unbalanced(scene: &Scene) -> Option<Mistake> {
             "this must come straight after the `}` of an `if`",
         )
         .possible_echo(),
-        Some(Token::CloseBrace) if innermost.is_none() && scene.expects("observe") => {
+        Some(Token::CloseBrace)
+            if innermost.is_none() && (between_statements || scene.follows_an_operand()) =>
+        {
             Mistake::new("unmatched `}`", scene.span, "remove it, or add the `{` that it closes")
                 .possible_echo()
         }
