@@ -5,7 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::lang::budget::{Deadline, OutOfTime, Ticker};
+use crate::lang::budget::{Deadline, OutOfTime, Ticker, with_deep_stack};
 use crate::lang::diff::blocks;
 use crate::lang::int::Int;
 use crate::lang::source::Span;
@@ -16,12 +16,12 @@ use crate::lang::syntax::ast::{
 /// For each statement and definition, those on which it depends directly.
 pub(super) type Graph = BTreeMap<Span, BTreeSet<Span>>;
 
-/// A name, and the index if it is a cell whose index is a literal.
-pub(super) type Location = (Name, Option<Int>);
+/// A name, and the indices if it is a cell whose indices are literals.
+pub(super) type Location = (Name, Option<Vec<Int>>);
 /// The statements whose writes may be the last to each location.
 type Reaching = BTreeMap<Location, BTreeSet<Span>>;
 
-/// Written by `return` and `assume`, and read by every statement. No program can use the name.
+/// Written by `return`, `assume` and `assert`, and read by every statement. No program can use the name.
 const RUNNING: Location = (Name::new_static("<running>"), None);
 /// Likewise for `break` and `continue`, up to the end of their loop.
 const ITERATING: Location = (Name::new_static("<iterating>"), None);
@@ -143,7 +143,7 @@ impl<'a> Effects<'a> {
                 value.iter().for_each(|value| self.expr(value));
                 self.writes.extend((self.calls == 0).then_some((RUNNING, false)));
             }
-            StmtKind::Assume(cond) => {
+            StmtKind::Assume(cond) | StmtKind::Assert(cond) => {
                 self.expr(cond);
                 self.writes.push((RUNNING, false));
             }
@@ -168,29 +168,22 @@ impl<'a> Effects<'a> {
     }
 
     fn write(&mut self, place: &Place, value: Option<&Expr>, reads_old_value: bool) {
-        place.index.as_deref().into_iter().chain(value).for_each(|expr| self.expr(expr));
-        let location = (place.name.node.clone(), place.index.as_deref().and_then(literal));
-        let overwrites = self.calls == 0 && place.index.is_some() == location.1.is_some();
+        place.indices.iter().chain(value).for_each(|expr| self.expr(expr));
+        let location = (place.name.node.clone(), literal(&place.indices));
+        let overwrites = self.calls == 0 && (place.indices.is_empty() || location.1.is_some());
         self.reads.extend(reads_old_value.then(|| location.clone()));
         self.writes.push((location, overwrites));
     }
 
     fn expr(&mut self, expr: &Expr) {
         match &expr.node {
-            ExprKind::Int(_) | ExprKind::Bool(_) | ExprKind::Text(_) => {}
             ExprKind::Name(name) => self.call(name, &[]),
-            ExprKind::Cell(name, index) => {
-                self.reads.insert((name.node.clone(), literal(index)));
-                self.expr(index);
+            ExprKind::Cell(name, indices) => {
+                self.reads.insert((name.node.clone(), literal(indices)));
+                indices.iter().for_each(|index| self.expr(index));
             }
             ExprKind::Call(name, args) => self.call(name, args),
-            ExprKind::Unary(_, operand) => self.expr(operand),
-            ExprKind::Binary(_, left, right) => {
-                [left, right].into_iter().for_each(|e| self.expr(e))
-            }
-            ExprKind::Conditional(cond, then, otherwise) => {
-                [cond, then, otherwise].into_iter().for_each(|operand| self.expr(operand));
-            }
+            _ => expr.each_operand(|operand| self.expr(operand)),
         }
     }
 
@@ -202,12 +195,13 @@ impl<'a> Effects<'a> {
             return;
         };
         self.calls += 1;
-        match &definition.node {
+        // No limit bounds the length of a circle of recursive definitions.
+        with_deep_stack(|| match &definition.node {
             DefinitionKind::Const { value: body, .. } | DefinitionKind::Fn { body, .. } => {
                 self.expr(body)
             }
             DefinitionKind::Proc { body, .. } => self.body(body),
-        }
+        });
         self.calls -= 1;
     }
 
@@ -223,9 +217,10 @@ pub(super) fn is_loop(stmt: &Stmt) -> bool {
     matches!(stmt.node, StmtKind::While { .. } | StmtKind::DoWhile { .. } | StmtKind::For { .. })
 }
 
-fn literal(expr: &Expr) -> Option<Int> {
-    match &expr.node {
+fn literal(indices: &[Expr]) -> Option<Vec<Int>> {
+    let values = indices.iter().map(|index| match &index.node {
         ExprKind::Int(value) => Some(value.clone()),
         _ => None,
-    }
+    });
+    values.collect::<Option<_>>().filter(|_| !indices.is_empty())
 }

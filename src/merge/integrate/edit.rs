@@ -87,6 +87,8 @@ pub(crate) enum Fault {
     /// Both variants set this name alike, and one setting cannot serve both.
     Shares(Name),
     Unfinished,
+    LosesRepair,
+    LosesFailure,
     WrongOutput(Name),
     Unverified,
 }
@@ -98,6 +100,8 @@ impl fmt::Display for Fault {
             Fault::Repeats(what) => write!(f, "has {what} more often than either variant"),
             Fault::Shares(name) => write!(f, "lets one variant's code change the other's `{name}`"),
             Fault::Unfinished => f.write_str("does not finish where base, A and B do"),
+            Fault::LosesRepair => f.write_str("does not finish where a variant repairs a failure"),
+            Fault::LosesFailure => f.write_str("finishes where it should fail as a variant does"),
             Fault::WrongOutput(name) => write!(f, "gives `{name}` a wrong value"),
             Fault::Unverified => f.write_str("was not verified"),
         }

@@ -144,7 +144,8 @@ fn edited_by_both(
             return Ok(Part::Text(text));
         }
         let is_one_statement = !spelling(&blended).contains(&"{");
-        if is_one_statement && !matches!(old.what, What::Definition(_)) {
+        // No proof can show that a blend of two preconditions is the one that their authors mean.
+        if is_one_statement && !matches!(old.what, What::Definition(_) | What::Requires) {
             joined.push((text, 1));
         }
     }

@@ -15,6 +15,7 @@ pub(super) enum What<'a> {
     Statement(&'a Stmt, &'a Node),
     Definition(&'a Definition),
     Observe,
+    Requires,
     /// The part of a statement that is outside its blocks.
     Header,
 }
@@ -81,12 +82,13 @@ fn statements<'a>(stmts: &'a [Stmt], nodes: &'a [Node]) -> Vec<Element<'a>> {
 }
 
 impl<'a> List<'a> {
-    /// The definitions and `observe` lines, and then the statements.
+    /// The definitions, `observe` and `requires` lines, and then the statements.
     pub(super) fn of_program(text: &'a str, program: &'a Program, nodes: &'a [Node]) -> [Self; 2] {
         let body_start = program.body.first().map_or(text.len(), |stmt| stmt.span.range().start);
         let definitions = program.definitions.values();
         let mut prelude: Vec<_> =
             definitions.map(|d| (d.span.range(), What::Definition(d))).collect();
+        prelude.extend(program.requires.iter().map(|line| (line.span.range(), What::Requires)));
         let mut words = code(&text[..body_start]);
         while let Some(first) = words.find(|word| word.text == "observe") {
             let end =

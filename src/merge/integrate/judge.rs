@@ -7,6 +7,7 @@ use super::comments::Comments;
 use super::edit::{Fault, LeftOut, Reason, THREE, file_of};
 use super::incompatibility;
 use super::samples::{Errors, Samples};
+use super::semicolons::Unterminated;
 use super::verifier::{Stop, Verifier};
 use crate::lang::budget::OutOfTime;
 use crate::lang::diagnostic::InputError;
@@ -56,6 +57,7 @@ pub(super) struct Judge<'a> {
     with_merge: WithMerge<'a>,
     pub(super) samples: Samples<'a>,
     comments: Comments<'a>,
+    unterminated: Unterminated<'a>,
     /// The first candidate that was neither proved nor refuted.
     pub(super) undecided: Option<Judged>,
     /// The texts that have been to the verifier.
@@ -67,12 +69,22 @@ impl<'a> Judge<'a> {
         verifier: Verifier<'a>,
         scenario: &'a Scenario,
         with_merge: WithMerge<'a>,
+        unterminated: Unterminated<'a>,
     ) -> Self {
         let samples = Samples::new(scenario, verifier.deadline);
         let comments =
             Comments::new(THREE.map(|version| scenario.sources().text(file_of(version))));
         let (undecided, submitted) = Default::default();
-        Judge { verifier, scenario, with_merge, samples, comments, undecided, submitted }
+        Judge {
+            verifier,
+            scenario,
+            with_merge,
+            samples,
+            comments,
+            unterminated,
+            undecided,
+            submitted,
+        }
     }
 
     /// How wrong a candidate is seen to be without the verifier, and its first fault.
@@ -97,7 +109,7 @@ impl<'a> Judge<'a> {
     /// The candidate, if it is verified and not known to stop finishing. Of the edits that it leaves
     /// out, only those to comments are filled in.
     pub(super) fn prove(&mut self, candidate: &str) -> Result<Option<Merged>, Stop> {
-        let candidate = self.comments.without_repeats(candidate);
+        let candidate = self.unterminated.restored(self.comments.without_repeats(candidate));
         if !self.submitted.insert(candidate.clone()) {
             return Ok(None);
         }

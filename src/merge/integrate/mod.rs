@@ -19,6 +19,7 @@ mod outcome;
 mod pairing;
 mod samples;
 mod search;
+mod semicolons;
 mod settle;
 mod slices;
 mod space;
@@ -42,6 +43,7 @@ pub use verifier::Error;
 
 use self::edit::Fault;
 use self::judge::{CANDIDATE, Judge, Merged};
+use self::semicolons::Unterminated;
 use self::space::Spliced;
 use self::verifier::{Stats, Stop, Verifier};
 use crate::lang::budget::{Deadline, with_deep_stack};
@@ -90,7 +92,8 @@ fn integrate(
     // The files are checked as saved, and with no merge, so that each mistake is reported once.
     let [base, a, b] = [0, 1, 2].map(|v| (variants.names[v].as_str(), &variants.files[v][..]));
     Scenario::from_texts([base, a, b, ("", &[])]).map_err(Error::Input)?;
-    let texts = variants.texts().expect("the three files have just been decoded");
+    let written = variants.texts().expect("the three files have just been decoded");
+    let texts = written.each_ref().map(|text| semicolons::completed(text));
     let with_merge = |candidate: &str| {
         let [base, a, b] = [0, 1, 2].map(|v| (variants.names[v].as_str(), texts[v].as_str()));
         let mut scenario = Scenario::from_texts([base, a, b, (CANDIDATE, candidate)])?;
@@ -99,9 +102,10 @@ fn integrate(
     let scenario = with_merge(&texts[1]).map_err(Error::Input)?;
 
     let verifier = Verifier { options, deadline, stats: Stats::default() };
-    let clean = textual::merge_lines(texts.each_ref().map(String::as_str));
+    let clean = textual::merge_lines(written.each_ref().map(String::as_str));
+    let unterminated = Unterminated::in_texts([&written[1], &written[2]]);
     let mut attempt = Attempt {
-        judge: Judge::new(verifier, &scenario, &with_merge),
+        judge: Judge::new(verifier, &scenario, &with_merge, unterminated),
         textual: if clean.is_some() { Textual::Undecided } else { Textual::Conflicts },
         found: None,
         fault: None,

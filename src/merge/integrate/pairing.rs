@@ -59,6 +59,7 @@ fn replaceable<'a>(item: &Item<'a>) -> Class<'a> {
         What::Statement(stmt, _) if matches!(stmt.node, StmtKind::Skip) => None,
         What::Statement(..) | What::Header => Some((vec![";"], 9)),
         What::Definition(definition) => Some((vec!["=", definition.name()], 16)),
+        What::Requires => Some((vec!["requires"], 9)),
         What::Observe => Some((vec!["observe"], 9)),
     }
 }

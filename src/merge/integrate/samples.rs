@@ -9,11 +9,11 @@ use crate::lang::int::Int;
 use crate::lang::interp::{End, Input, Run, execute};
 use crate::lang::scenario::Scenario;
 use crate::lang::syntax::ast::Program;
-use crate::witness::{self, Conflict, ConflictKind, Output};
+use crate::witness::{self, Conflict, ConflictKind, Output, Shapes};
 
 const RANDOM_INPUTS: u64 = 16;
 const RANDOM_FUEL: u64 = 5_000;
-/// For an input that refuted a candidate, on which the three are known to finish.
+/// For an input that refuted a candidate, on which the three are known to finish or fail.
 const REFUTING_FUEL: u64 = 20_000_000;
 
 /// How wrong a candidate is. The default is right on every sample.
@@ -23,7 +23,7 @@ pub(super) struct Errors {
     pub(super) invalid: usize,
     /// What it repeats, and the like.
     pub(super) faults_of_form: usize,
-    pub(super) unfinished_runs: usize,
+    pub(super) wrong_endings: usize,
     pub(super) wrong_outputs: usize,
     /// How far the wrong outputs are from right, which guides where many edits feed one output.
     pub(super) distance: u64,
@@ -55,8 +55,12 @@ impl<'a> Samples<'a> {
     /// Adds small inputs. Fails with the proof if one shows the variants to be incompatible.
     pub(super) fn add_random(&mut self) -> Result<(), Conflict> {
         let pool: Arc<[Int]> = [0, 1, 2, 3, -1, 5].map(Int::small).into();
-        (0..RANDOM_INPUTS)
-            .try_for_each(|seed| self.add(Input::random(seed, pool.clone()), RANDOM_FUEL))
+        let random = (0..RANDOM_INPUTS).map(|seed| Input::random(seed, pool.clone()));
+        let (shapes, deadline) = (Shapes::if_needed(self.scenario), self.deadline);
+        let shaped = shapes
+            .iter()
+            .flat_map(|shapes| (0..RANDOM_INPUTS).map(move |seed| shapes.input(seed, deadline)));
+        random.chain(shaped).try_for_each(|input| self.add(input, RANDOM_FUEL))
     }
 
     /// Adds an input that refuted a candidate. Fails as [`Samples::add_random`] does.
@@ -67,13 +71,14 @@ impl<'a> Samples<'a> {
     fn add(&mut self, input: Input, fuel: u64) -> Result<(), Conflict> {
         let runs = THREE
             .map(|version| execute(self.scenario.program(version), &input, fuel, self.deadline));
-        if runs.iter().any(|run| run.end != End::Finished) {
+        if !runs.iter().all(|run| run.end.finishes_or_fails()) {
             return Ok(());
         }
-        for output in self.outputs(&runs) {
-            let values = [0, 1, 2, 1].map(|version| output.value(&runs[version], &input));
+        let both_finish = runs[1..].iter().all(|run| run.end == End::Finished);
+        for output in self.outputs(&runs).into_iter().filter(|_| both_finish) {
+            let values = [0, 1, 2, 1].map(|version| output.final_value(&runs[version], &input));
             if ConflictKind::of(&values) == Some(ConflictKind::IncompatibleVariants) {
-                witness::record(self.scenario, &input, output, fuel, self.deadline)
+                witness::record(self.scenario, &input, Some(output), fuel, self.deadline)
                     .map_or(Ok(()), Err)?;
             }
         }
@@ -93,20 +98,30 @@ impl<'a> Samples<'a> {
         for Sample { input, runs, steps } in &self.samples {
             self.deadline.check()?;
             let run = execute(candidate, input, 8 * steps + RANDOM_FUEL, self.deadline);
-            if run.end != End::Finished {
-                errors.unfinished_runs += 1;
-                fault.get_or_insert(Fault::Unfinished);
+            let is_due = changed(runs.each_ref().map(|run| run.end == End::Finished));
+            if (run.end == End::Finished) != is_due {
+                errors.wrong_endings += 1;
+                fault.get_or_insert(match (is_due, runs[0].end) {
+                    (true, End::Finished) => Fault::Unfinished,
+                    (true, _) => Fault::LosesRepair,
+                    (false, _) => Fault::LosesFailure,
+                });
+            }
+            if run.end != End::Finished || !is_due {
                 continue;
             }
-            let is_new = |output: &Output| !runs.iter().any(|run| output.is_written(run));
+            let is_new = |output: &Output| {
+                !runs.iter().any(|run| run.end == End::Finished && output.is_written(run))
+            };
             let own = self.outputs(std::slice::from_ref(&run)).into_iter();
-            let own = own.filter(|output| output.index.is_some() && is_new(output));
+            let own = own.filter(|output| !output.indices.is_empty() && is_new(output));
             for output in self.outputs(runs).into_iter().chain(own) {
                 let values =
-                    [&runs[0], &runs[1], &runs[2], &run].map(|run| output.value(run, input));
+                    [&runs[0], &runs[1], &runs[2], &run].map(|run| output.final_value(run, input));
                 if ConflictKind::of(&values).is_some() {
                     let [base, a, b, merge] = values;
-                    let gap = &merge - &changed([base, a, b]);
+                    let gap =
+                        &merge.unwrap_or_default() - &changed([base, a, b]).unwrap_or_default();
                     errors.wrong_outputs += 1;
                     errors.distance = errors
                         .distance
