@@ -59,6 +59,12 @@ pub(crate) mod kernel {
     pub(crate) const SEARCHED_TERMS: usize = 20_000;
     /// Smaller indices are used first. Those past this many terms count as alike.
     pub(crate) const SMALL_INDEX: usize = 30;
+    /// Each round uses what the last one read: enough for two nested quantifiers and a neighbour.
+    pub(crate) const QUANTIFIER_ROUNDS: usize = 3;
+    /// The calls that are unfolded for one obligation: three levels of two branching procedures.
+    pub(crate) const MAX_UNFOLDINGS: usize = 32;
+    /// The calls that contracts are used at. Their pairs are quadratic in this.
+    pub(crate) const MAX_CALLS: usize = 48;
     /// The values in a counterexample: what fits on a screen.
     pub(crate) const SHOWN_VALUES: usize = 24;
 }
@@ -155,6 +161,18 @@ pub(crate) mod guessing {
     pub(crate) const SAMPLE_FUEL: [(u64, u64); 2] = [(6_000, 20), (600_000, 60)];
 }
 
+/// Relating recursive calls, to each other and to loops.
+pub(crate) mod recursion {
+    /// The argument lists that are tried for a call in an invariant: all, for three parameters.
+    pub(crate) const MAX_CALL_GUESSES: usize = 200;
+    /// The fuel to evaluate one call on small arguments.
+    pub(crate) const CALL_FUEL: u64 = 3_000;
+    /// A guess whose call runs out of fuel this often in a row is about the wrong variables.
+    pub(crate) const MAX_EXHAUSTED: usize = 12;
+    /// The trips of each run at which guesses with calls are tested. Later ones cost more.
+    pub(crate) const EXECUTED_TRIPS: usize = 5;
+}
+
 /// Searching for a conflict.
 pub(crate) mod search {
     use std::ops::Range;
@@ -194,6 +212,14 @@ pub(crate) mod search {
     pub(crate) const MAX_TRIPS: usize = 1_500;
     /// The fuel for the run that an unrolling follows, and how many inputs are tried for it.
     pub(crate) const GUIDE: (u64, u64) = (60_000, 8);
+    /// The calls that an unrolling unfolds: a linear recursion to every depth, or a tree to seven.
+    pub(crate) const MAX_UNROLLED_CALLS: usize = 600;
+    /// The values of a quantifier that an unrolling spells out, beyond a loop's trips.
+    pub(crate) const EXTRA_VALUES: usize = 2;
+    /// The most that it spells out, also of a range that is constant.
+    pub(crate) const MAX_VALUES: usize = 64;
+    /// The calls in progress in a run of core code, which recurses on the host's stack.
+    pub(crate) const MAX_CALL_DEPTH: usize = 400;
     /// The names that get values of their own, and the constants that they are drawn from.
     pub(crate) const POOLS: (usize, usize) = (64, 48);
 }

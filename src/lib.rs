@@ -61,7 +61,7 @@ pub use solver::plain::plain_query;
 pub mod program {
     pub use crate::core::{
         Block, Expr, Fragment, Function, Ghost, Loop, LoopId, LoopName, Names, Operator, Output,
-        Program, Slot, Sort, Stmt, Var,
+        Procedure, Program, Recursive, Slot, Sort, Stmt, Var,
     };
 }
 

@@ -22,7 +22,7 @@ mod write;
 pub use crate::core::LoopName;
 pub use formula::Formula;
 pub use tree::{
-    Certificate, Choice, Claim, Definition, Keep, Leaf, Lemma, Pairing, Part, Position, Relation,
-    Reshape, Rule, Value, Variable, Wait,
+    Certificate, Choice, Claim, Contract, Definition, Keep, Leaf, Lemma, Pairing, Part, Position,
+    Relation, Reshape, Rule, Value, Variable, Wait,
 };
 pub(crate) use write::commented;

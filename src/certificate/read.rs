@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use super::formula::Formula;
 use super::tokens::{Cursor, FORMAT, Read, Token};
 use super::tree::{
-    Certificate, Choice, Claim, Definition, Keep, Leaf, Lemma, Origin, Pairing, Part, Position,
-    Relation, Reshape, Rule, Value, Variable, Wait,
+    Certificate, Choice, Claim, Contract, Definition, Keep, Leaf, Lemma, Origin, Pairing, Part,
+    Position, Relation, Reshape, Rule, Value, Variable, Wait,
 };
 use crate::core::LoopName;
 use crate::lang::budget::{MAX_LITERAL_DIGITS, with_deep_stack};
@@ -111,8 +111,14 @@ impl Reader<'_> {
         self.at.expect("{")?;
         let mut steps = Vec::new();
         while !["identical", "execute", "product"].contains(&self.at.text()) {
-            steps.push(self.node(Part::Step(steps.len()), Self::rule)?);
-            self.at.expect(";")?;
+            let step = steps.len();
+            steps.push(if self.at.text() == "induction" {
+                self.node(Part::Step(step), |this| Ok(this.at.advance()))?;
+                Rule::Induction(self.braced(|this, at| this.contract(Part::Contract(step, at)))?)
+            } else {
+                let rule = self.node(Part::Step(step), Self::rule)?;
+                self.at.expect(";").map(|()| rule)?
+            });
         }
         let leaf = match self.node(Part::Leaf, |this| Ok(this.at.advance()))? {
             "identical" => self.at.expect(";").map(|()| Leaf::Identical)?,
@@ -132,8 +138,12 @@ impl Reader<'_> {
         } else {
             let left =
                 self.version().or_else(|_| self.at.wanted("`conflict-free` or a version"))?;
-            self.at.expect("==")?;
-            Relation::Equal(left, self.version()?)
+            if self.at.accept("refines") {
+                Relation::Refines { new: left, old: self.version()? }
+            } else {
+                self.at.expect("==")?;
+                Relation::Equal(left, self.version()?)
+            }
         };
         self.at.expect("for")?;
         Ok(Claim { relation, outputs: self.separated(",", |this, _| this.variable())? })
@@ -150,6 +160,8 @@ impl Reader<'_> {
                 true => self.at.expect("loops").map(|()| Keep::Termination)?,
                 false => Keep::Assumes,
             }));
+        } else if self.at.accept("unfold") {
+            return Ok(Rule::Unfold(self.number()?));
         } else if self.at.accept("join") {
             return Ok(Rule::Reshape(self.loop_name()?, Reshape::Join));
         }
@@ -163,6 +175,27 @@ impl Reader<'_> {
         let name = self.loop_name()?;
         self.at.expect("by")?;
         Ok(Rule::Reshape(name, reshape(self.number()?)))
+    }
+
+    fn contract(&mut self, part: Part) -> Read<Contract> {
+        let calls = self.node(part, |this| {
+            this.at.expect("calls")?;
+            this.separated(",", |this, _| {
+                this.copy().map(|(callee, version)| (version, callee.name))
+            })
+        })?;
+        let mut contract = Contract { calls, ..Contract::default() };
+        self.braced(|this, _| {
+            if this.at.accept("given") {
+                contract.given.push(this.formula()?);
+            } else if this.at.accept("ensures") {
+                contract.ensures.push(this.formula()?);
+            } else {
+                return this.at.wanted("`given`, `ensures` or `}`");
+            }
+            this.at.expect(";")
+        })?;
+        Ok(contract)
     }
 
     fn choice(&mut self) -> Read<Choice> {

@@ -53,8 +53,15 @@ pub struct Claim {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[non_exhaustive]
 pub enum Relation {
-    /// Two versions give the same value.
+    /// Two versions give the same value, or both fail an `assert`.
     Equal(Version, Version),
+    /// The new version fails an `assert`, or else both finish and give the same value.
+    Refines {
+        /// The version that may fail less often.
+        old: Version,
+        /// The version that may fail more often.
+        new: Version,
+    },
     /// The four values have the property of a merge.
     ConflictFree,
 }
@@ -78,6 +85,23 @@ pub enum Rule {
     Slice(Keep),
     /// Writes a loop in another way, in each of its copies.
     Reshape(LoopName, Reshape),
+    /// From here on, each obligation knows the bodies of its recursive calls to this depth.
+    Unfold(usize),
+    /// Proves contracts together, by induction on the depth of the calls, for later use.
+    Induction(Vec<Contract>),
+}
+
+/// What holds of a recursive call, or of two calls of different versions, whenever they return.
+/// An input is written `x@old_a`, and an output `x@a`.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub struct Contract {
+    /// Each version, and its `fn` or `proc`.
+    pub calls: Vec<(Version, Name)>,
+    /// The premises.
+    pub given: Vec<Formula>,
+    /// The conclusions.
+    pub ensures: Vec<Formula>,
 }
 
 /// What a slice keeps besides the statements that reach the outputs.
@@ -193,6 +217,8 @@ pub enum Part {
     Claim(usize),
     /// One of its steps.
     Step(usize),
+    /// An `induction` step, and one of its contracts.
+    Contract(usize, usize),
     /// Its leaf.
     Leaf,
     /// One of the leaf's choices.
@@ -239,6 +265,7 @@ impl Relation {
     pub fn versions(self) -> Vec<Version> {
         match self {
             Relation::Equal(left, right) => vec![left, right],
+            Relation::Refines { old, new } => vec![old, new],
             Relation::ConflictFree => Version::ALL.to_vec(),
         }
     }

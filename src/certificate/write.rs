@@ -4,8 +4,8 @@ use std::fmt::{self, Display, Formatter, Write};
 
 use super::tokens::FORMAT;
 use super::tree::{
-    Certificate, Choice, Claim, Definition, Keep, Leaf, Lemma, Pairing, Relation, Reshape, Rule,
-    Value, Variable, Wait,
+    Certificate, Choice, Claim, Contract, Definition, Keep, Leaf, Lemma, Pairing, Relation,
+    Reshape, Rule, Value, Variable, Wait,
 };
 use crate::core::LoopName;
 use crate::lang::syntax::ast::ExprKind;
@@ -35,7 +35,8 @@ fn lemma(
     let claims: Vec<String> = lemma.claims.iter().map(Claim::to_string).collect();
     writeln!(out, "prove {} {{", claims.join("\n  and "))?;
     for step in &lemma.steps {
-        writeln!(out, "    {step};")?;
+        let end = if matches!(step, Rule::Induction(_)) { "" } else { ";" };
+        writeln!(out, "    {step}{end}")?;
     }
     match &lemma.leaf {
         Leaf::Identical => writeln!(out, "    identical;")?,
@@ -125,6 +126,7 @@ impl Display for Relation {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
             Relation::Equal(left, right) => write!(f, "{left} == {right}"),
+            Relation::Refines { old, new } => write!(f, "{new} refines {old}"),
             Relation::ConflictFree => f.write_str("conflict-free"),
         }
     }
@@ -153,8 +155,22 @@ impl Display for Rule {
             Rule::Reshape(name, Reshape::Follow(trips)) => write!(f, "follow {name} by {trips}"),
             Rule::Reshape(name, Reshape::Sink(depth)) => write!(f, "sink {name} by {depth}"),
             Rule::Reshape(name, Reshape::Join) => write!(f, "join {name}"),
+            Rule::Unfold(depth) => write!(f, "unfold {depth}"),
+            Rule::Induction(contracts) => {
+                writeln!(f, "induction {{")?;
+                contracts.iter().try_for_each(|each| contract(f, each))?;
+                write!(f, "    }}")
+            }
         }
     }
+}
+
+fn contract(out: &mut dyn Write, contract: &Contract) -> fmt::Result {
+    let calls = contract.calls.iter().map(|(version, name)| format!("{name}@{version}"));
+    writeln!(out, "        calls {} {{", list(calls))?;
+    contract.given.iter().try_for_each(|fact| writeln!(out, "            given {fact};"))?;
+    contract.ensures.iter().try_for_each(|fact| writeln!(out, "            ensures {fact};"))?;
+    writeln!(out, "        }}")
 }
 
 impl Display for Choice {

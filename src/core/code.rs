@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
-use super::names::{Function, Slot, Var};
+use super::ids::{Function, Procedure, Slot, Var};
 use crate::lang::int::Int;
 use crate::lang::source::Span;
 use crate::lang::version::Version;
@@ -127,6 +127,18 @@ pub enum Operator {
     /// Its first operand is an array variable.
     Select,
     Call(Function),
+    /// Two indices as one, by some injection.
+    Pair,
+    /// `forall`, with a number for its variable. The operands are `low`, `high` and the body.
+    Forall(u32),
+    /// The variable of the quantifier with this number.
+    Bound(u32),
+    /// Whether a call on these inputs returns. One that fails does.
+    Returns(Procedure),
+    /// The output at this position of a call that returns, and otherwise anything.
+    Output(Procedure, usize),
+    /// In an invariant, that two arrays are equal.
+    Same,
 }
 
 impl fmt::Display for LoopName {

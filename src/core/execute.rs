@@ -4,7 +4,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 use super::code::{Expr, Fragment, Ghost, Loop, Operator, Stmt};
-use super::names::{Names, Sort, Start, Var};
+use super::ids::{Sort, Var};
+use super::names::{Names, Start};
 use super::terms::{Func, Op, Symbol, Term, Terms};
 use crate::effort::rewriting::{DECIDED_DEPTH, RECORDED_CONDITIONS};
 use crate::lang::budget::{Deadline, OutOfTime, Ticker};
@@ -60,6 +61,8 @@ pub(crate) struct Executor<'a> {
     /// The conditions that the path decides, and the order in which they were decided.
     known: FxHashMap<Term, bool>,
     known_trail: Vec<Term>,
+    /// Within a quantifier's body, the parameter that stands for each value that it reads.
+    params: Vec<(Expr, Term)>,
     ticker: Ticker,
 }
 
@@ -80,6 +83,7 @@ impl<'a> Executor<'a> {
             trail: Vec::new(),
             known: FxHashMap::default(),
             known_trail: Vec::new(),
+            params: Vec::new(),
             ticker: deadline.ticker(),
         }
     }
@@ -103,6 +107,11 @@ impl<'a> Executor<'a> {
             (Unbound::Input, _) => Symbol::Input(var.slot()),
         };
         self.terms.symbol(symbol, sort)
+    }
+
+    /// The values of some variables, as a table.
+    pub(crate) fn values(&mut self, vars: impl Iterator<Item = Var>) -> FxHashMap<Var, Term> {
+        vars.map(|var| (var, self.value(var))).collect()
     }
 
     /// The values of the variables that were assigned.
@@ -275,6 +284,9 @@ impl<'a> Executor<'a> {
     }
 
     pub(crate) fn evaluate(&mut self, expr: &Expr) -> Term {
+        if let Some((_, param)) = self.params.iter().find(|(read, _)| read == expr) {
+            return *param;
+        }
         let (operator, operands) = match expr {
             Expr::Int(value) => return self.terms.int(value.clone()),
             Expr::Bool(value) => return Term::of_bool(*value),
@@ -287,17 +299,50 @@ impl<'a> Executor<'a> {
                 };
                 return self.terms.symbol(symbol, sort);
             }
+            Expr::Apply(Operator::Forall(own), operands) => return self.forall(*own, operands),
             Expr::Apply(operator, operands) => (*operator, operands),
         };
         let args: SmallVec<[Term; 4]> =
             operands.iter().map(|operand| self.evaluate(operand)).collect();
-        let term = self.terms.operate(operator, &args);
+        let term = self.terms.operate(self.names, operator, &args);
         self.on_path(term)
+    }
+
+    /// The body becomes a closed term, which names a function of all that it reads. So no
+    /// substitution can capture its variable, and equal quantifiers are the same term.
+    fn forall(&mut self, own: u32, operands: &[Expr]) -> Term {
+        let (mut inner, mut reads) = (vec![own], vec![Expr::apply(Operator::Bound(own), [])]);
+        operands[2].each(&mut |part| match part {
+            Expr::Apply(Operator::Forall(nested), _) => inner.push(*nested),
+            Expr::Apply(Operator::Bound(variable), _) if inner.contains(variable) => {}
+            Expr::Var(_) | Expr::Ghost(_) | Expr::Apply(Operator::Bound(_), _)
+                if !reads.contains(part) =>
+            {
+                reads.push(part.clone());
+            }
+            _ => {}
+        });
+        let args: Vec<Term> =
+            operands[..2].iter().chain(&reads[1..]).map(|arg| self.evaluate(arg)).collect();
+        let sorts =
+            std::iter::once(Sort::Int).chain(args[2..].iter().map(|&arg| self.terms.sort(arg)));
+        let sorts: Vec<Sort> = sorts.collect();
+        let mut body = Executor::new(self.terms, self.names, Unbound::Placeholder, self.deadline);
+        for (at, (read, sort)) in reads.into_iter().zip(sorts).enumerate() {
+            body.params.push((read, body.terms.symbol(Symbol::Param(at), sort)));
+        }
+        match body.evaluate(&operands[2]) {
+            Term::TRUE => Term::TRUE,
+            body => {
+                let term = self.terms.apply(Func::Forall(body), Sort::Bool, &args);
+                self.on_path(term)
+            }
+        }
     }
 }
 
 impl Terms {
-    fn operate(&mut self, operator: Operator, args: &[Term]) -> Term {
+    fn operate(&mut self, names: &Names, operator: Operator, args: &[Term]) -> Term {
         match operator {
             Operator::Add => self.add(args[0], args[1]),
             Operator::Sub => self.sub(args[0], args[1]),
@@ -313,6 +358,16 @@ impl Terms {
             Operator::IfThenElse => self.ite(args[0], args[1], args[2]),
             Operator::Select => self.select(args[0], args[1]),
             Operator::Call(function) => self.apply(Func::Source(function), Sort::Int, args),
+            Operator::Pair => self.apply(Func::Pair, Sort::Int, args),
+            Operator::Same => self.same(args[0], args[1]),
+            Operator::Returns(callee) => self.apply(Func::Returns(callee), Sort::Bool, args),
+            Operator::Output(callee, at) => {
+                let sort = names.sort(names.procedure(callee).outputs[at]);
+                self.apply(Func::Output(callee, at), sort, args)
+            }
+            Operator::Forall(_) | Operator::Bound(_) => {
+                unreachable!("a quantifier binds its variable")
+            }
         }
     }
 }

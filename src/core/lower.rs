@@ -1,24 +1,16 @@
-//! Lowers statements: jumps become flags, and procedures are inlined.
+//! Lowers statements. Jumps become flags.
 
-use std::ops::BitOr;
-
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use super::code::{Block, Expr, Loop, LoopId, LoopName, Operator, Stmt};
-use super::names::{Names, Sort, Start, Var};
-use super::resolve::Resolver;
-use crate::lang::budget::{Deadline, OutOfTime, Ticker};
+use super::lowering::{Jumps, Lowering, SharedRuns};
+use super::names::{Names, Start};
+use super::resolve::{Resolver, paired};
+use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::scenario::Scenario;
 use crate::lang::source::Span;
-use crate::lang::syntax::ast::{self, Assign, DefinitionKind, ExprKind, Name, StmtKind};
+use crate::lang::syntax::ast::{self, Assign, Name, StmtKind};
 use crate::lang::version::Version;
-
-/// Runs of statements to be treated as units, and what to make of each once it is program.
-pub(crate) struct SharedRuns<'a> {
-    /// For each version, from the span of a run's first statement to the run's length.
-    pub(crate) runs: [FxHashMap<Span, usize>; 4],
-    pub(crate) wrap: &'a mut dyn FnMut(Block) -> Result<Block, OutOfTime>,
-}
 
 pub(super) fn lower(
     scenario: &Scenario,
@@ -36,18 +28,24 @@ pub(super) fn lower(
             let program = scenario.program(version);
             let mut lowering = Lowering {
                 resolver: Resolver::new(scenario, version, &mut names, &whole_arrays),
-                shared: shared.as_mut(),
+                shared: None,
                 loops: 0,
                 depth: 0,
+                temporaries: 0,
+                failing: false,
                 ticker: deadline.ticker(),
             };
-            lowering.block(&program.body, &mut versions[version.index()])?;
+            lowering.define_recursive(scenario)?;
+            (lowering.shared, lowering.loops) = (shared.as_mut(), 0);
+            let code = &mut versions[version.index()];
+            program.requires.iter().try_for_each(|line| lowering.assume(line, code))?;
+            lowering.block(&program.body, code)?;
         }
         let mixed: Vec<Name> = names
             .slots()
             .filter_map(|(_, start)| match start {
                 Start::Cell(name, _) => {
-                    names.find(&Start::Array(name.clone())).map(|_| name.clone())
+                    names.find(&Start::Array(name.clone(), 1)).map(|_| name.clone())
                 }
                 _ => None,
             })
@@ -59,58 +57,13 @@ pub(super) fn lower(
     }
 }
 
-/// The jumps that may have been taken on the way out of some code.
-#[derive(Clone, Copy, Default, PartialEq)]
-struct Jumps {
-    breaks: bool,
-    continues: bool,
-    returns: bool,
-}
-
-impl BitOr for Jumps {
-    type Output = Jumps;
-    fn bitor(self, other: Jumps) -> Jumps {
-        Jumps {
-            breaks: self.breaks || other.breaks,
-            continues: self.continues || other.continues,
-            returns: self.returns || other.returns,
-        }
-    }
-}
-
-struct Lowering<'a, 'w> {
-    resolver: Resolver<'a>,
-    shared: Option<&'a mut SharedRuns<'w>>,
-    loops: usize,
-    /// The loops around this point, within the current procedure.
-    depth: usize,
-    ticker: Ticker,
-}
-
 impl Lowering<'_, '_> {
-    fn loop_flag(&mut self, stem: &str) -> Var {
-        self.resolver.private(&format!("{stem}{}", self.depth), Sort::Bool)
-    }
-
-    fn return_flag(&mut self) -> Var {
-        self.resolver.private("returned", Sort::Bool)
-    }
-
-    /// The condition that none of the jumps was taken.
-    fn unjumped(&mut self, jumps: Jumps) -> Expr {
-        let flags = [
-            jumps.returns.then(|| self.return_flag()),
-            jumps.breaks.then(|| self.loop_flag("broke")),
-            jumps.continues.then(|| self.loop_flag("continued")),
-        ];
-        flags
-            .into_iter()
-            .flatten()
-            .fold(Expr::Bool(true), |all, flag| all.and(Expr::Var(flag).negated()))
-    }
-
     /// Guards stand side by side, not inside each other, so that nesting does not grow.
-    fn block(&mut self, mut stmts: &[ast::Stmt], out: &mut Block) -> Result<Jumps, OutOfTime> {
+    pub(super) fn block(
+        &mut self,
+        mut stmts: &[ast::Stmt],
+        out: &mut Block,
+    ) -> Result<Jumps, OutOfTime> {
         let mut taken = Jumps::default();
         let mut pending = Block::new();
         while !stmts.is_empty() {
@@ -141,21 +94,29 @@ impl Lowering<'_, '_> {
 
     fn statement(&mut self, stmt: &ast::Stmt, out: &mut Block) -> Result<Jumps, OutOfTime> {
         self.ticker.tick()?;
-        let none = Jumps::default();
+        self.resolver.start_statement();
+        (self.temporaries, self.failing) = (0, false);
+        let mut jumps = Jumps::default();
         match &stmt.node {
             StmtKind::Skip | StmtKind::Hole => {}
             StmtKind::Assign(assign) => self.assign(assign, out)?,
-            StmtKind::Assume(cond) => out.push(Stmt::Assume(self.resolver.condition(cond))),
+            StmtKind::Assume(cond) => self.assume(cond, out)?,
+            StmtKind::Assert(cond) => {
+                let fail = Stmt::Assign(self.resolver.failure_flag(), Expr::Bool(true));
+                let cond = self.condition(cond, out)?;
+                out.extend(Stmt::guarded(cond.negated(), vec![fail]));
+                jumps.fails = true;
+            }
             StmtKind::Block(block) => return self.block(block, out),
             StmtKind::If { cond, then, otherwise } => {
-                let cond = self.resolver.condition(cond);
+                let (cond, failing) = (self.condition(cond, out)?, self.failing);
                 let (mut yes, mut no) = (Block::new(), Block::new());
-                let mut jumps = self.block(then, &mut yes)?;
+                jumps = self.block(then, &mut yes)?;
                 if let Some(otherwise) = otherwise {
                     jumps = jumps | self.block(otherwise, &mut no)?;
                 }
-                out.push(Stmt::If(cond, yes, no));
-                return Ok(jumps);
+                self.failing = failing;
+                self.unless_failed(vec![Stmt::If(cond, yes, no)], out);
             }
             StmtKind::While { cond, body } => {
                 return self.repeat(cond.span, Some(cond), body, None, false, out);
@@ -174,11 +135,11 @@ impl Lowering<'_, '_> {
             }
             StmtKind::Break => {
                 out.push(Stmt::Assign(self.loop_flag("broke"), Expr::Bool(true)));
-                return Ok(Jumps { breaks: true, ..none });
+                jumps.breaks = true;
             }
             StmtKind::Continue => {
                 out.push(Stmt::Assign(self.loop_flag("continued"), Expr::Bool(true)));
-                return Ok(Jumps { continues: true, ..none });
+                jumps.continues = true;
             }
             StmtKind::Return(value) => {
                 if let Some(value) = value {
@@ -186,11 +147,9 @@ impl Lowering<'_, '_> {
                     out.push(self.resolver.give_back(value));
                 }
                 out.push(Stmt::Assign(self.return_flag(), Expr::Bool(true)));
-                return Ok(Jumps { returns: true, ..none });
+                jumps.returns = true;
             }
-            StmtKind::Call { name, args } => {
-                self.inline(name, args, out)?;
-            }
+            StmtKind::Call { name, args } => _ = self.call(name, args, out)?,
             StmtKind::Var { name, value } => {
                 let value = match value {
                     Some(value) => self.value(value, out)?,
@@ -199,7 +158,13 @@ impl Lowering<'_, '_> {
                 out.push(self.resolver.assign(name, None, value));
             }
         }
-        Ok(none)
+        Ok(jumps | Jumps { fails: self.failing, ..Jumps::default() })
+    }
+
+    fn assume(&mut self, cond: &ast::Expr, out: &mut Block) -> Result<(), OutOfTime> {
+        let cond = self.condition(cond, out)?;
+        self.unless_failed(vec![Stmt::Assume(cond)], out);
+        Ok(())
     }
 
     fn repeat(
@@ -215,110 +180,109 @@ impl Lowering<'_, '_> {
         let id =
             LoopId::Own(LoopName { version: self.resolver.version(), number: self.loops, copy: 1 });
         self.depth += 1;
-        let mut cond = cond.map_or(Expr::Bool(true), |cond| self.resolver.condition(cond));
+        let (before, mut test) =
+            (Jumps { fails: std::mem::take(&mut self.failing), ..Jumps::default() }, Block::new());
+        let mut cond = cond.map_or(Ok(Expr::Bool(true)), |cond| self.condition(cond, &mut test))?;
+        // A condition that makes calls is tested inside the loop, by a `break`.
+        let tested = Jumps { breaks: !test.is_empty(), fails: self.failing, ..Jumps::default() };
+        if tested.breaks {
+            let leave = Stmt::Assign(self.loop_flag("broke"), Expr::Bool(true));
+            test.extend(Stmt::guarded(
+                std::mem::replace(&mut cond, Expr::Bool(true)).negated(),
+                vec![leave],
+            ));
+        }
         let mut body = Block::new();
-        if at_least_once {
+        if at_least_once && !tested.breaks {
             let first = self.loop_flag("first");
             out.push(Stmt::Assign(first, Expr::Bool(true)));
             body.push(Stmt::Assign(first, Expr::Bool(false)));
             cond = Expr::Var(first).or(cond);
         }
-        let jumps = self.block(source, &mut body)?;
+        let mut jumps = self.block(source, &mut body)?;
         if jumps.continues {
             body.insert(0, Stmt::Assign(self.loop_flag("continued"), Expr::Bool(false)));
         }
+        let going_on = self.unjumped(Jumps { continues: false, ..jumps });
+        if let Some(step) = step {
+            let mut stepping = Block::new();
+            self.failing = false;
+            self.assign(step, &mut stepping)?;
+            jumps.fails |= self.failing;
+            body.extend(Stmt::guarded(going_on.clone(), stepping));
+        }
+        if at_least_once {
+            body.extend(Stmt::guarded(going_on, test));
+        } else {
+            test.extend(Stmt::guarded(self.unjumped(tested), body));
+            body = test;
+        }
+        jumps = jumps | tested | before;
         if jumps.breaks {
             out.push(Stmt::Assign(self.loop_flag("broke"), Expr::Bool(false)));
         }
         let staying = self.unjumped(Jumps { continues: false, ..jumps });
-        if let Some(step) = step {
-            let mut stepping = Block::new();
-            self.assign(step, &mut stepping)?;
-            body.extend(Stmt::guarded(staying.clone(), stepping));
-        }
         out.push(Loop { id, span, follows: false, cond: staying.and(cond), body }.into());
         self.depth -= 1;
-        Ok(Jumps { returns: jumps.returns, ..Jumps::default() })
+        Ok(Jumps { breaks: false, continues: false, ..jumps })
+    }
+
+    /// The place's one index and the number that were written, held if `value` makes calls.
+    fn index(
+        &mut self,
+        place: &ast::Place,
+        value: Option<&ast::Expr>,
+        out: &mut Block,
+    ) -> Result<Option<(Expr, usize)>, OutOfTime> {
+        let Some((index, count)) = paired(self.operands(place.indices.iter(), out)?) else {
+            return Ok(None);
+        };
+        let is_held = value.is_some_and(|value| self.calls_a_procedure(value));
+        Ok(Some((if is_held { self.hold("index", index, out) } else { index }, count)))
     }
 
     fn assign(&mut self, assign: &Assign, out: &mut Block) -> Result<(), OutOfTime> {
-        let one = || Expr::Int(1.into());
-        let stmt = match assign {
-            Assign::Set(place, value) => {
-                let mut index = self.resolver.index(place);
-                if self.called_procedure(value).is_some() {
-                    index = index.map(|index| self.hold("index", index, out));
-                }
-                let value = self.value(value, out)?;
-                self.resolver.assign(&place.name, index, value)
-            }
+        let (place, operator, operand) = match assign {
+            Assign::Set(place, value) => (place, None, Some(value)),
             Assign::Update(place, op, value) => {
-                let value = self.resolver.integer(value);
-                self.resolver.update(place, Resolver::arithmetic(*op), value)
+                (place, Some(Resolver::arithmetic(*op)), Some(value))
             }
-            Assign::Increment(place) => self.resolver.update(place, Operator::Add, one()),
-            Assign::Decrement(place) => self.resolver.update(place, Operator::Sub, one()),
-            Assign::Simultaneous(pairs) => {
-                let mut writes = Block::new();
-                for (position, (place, value)) in pairs.iter().enumerate() {
-                    let index = self.resolver.index(place);
-                    let index =
-                        index.map(|index| self.hold(&format!("index{position}"), index, out));
-                    let value = self.resolver.integer(value);
-                    let value = self.hold(&format!("value{position}"), value, out);
-                    writes.push(self.resolver.assign(&place.name, index, value));
-                }
-                out.extend(writes);
-                return Ok(());
-            }
+            Assign::Increment(place) => (place, Some(Operator::Add), None),
+            Assign::Decrement(place) => (place, Some(Operator::Sub), None),
+            Assign::Simultaneous(pairs) => return self.assign_all(pairs, out),
         };
-        out.push(stmt);
+        let index = self.index(place, operand, out)?;
+        let mut old = operator.map(|_| self.resolver.read(&place.name, index.clone()));
+        if operand.is_some_and(|operand| self.calls_a_procedure(operand)) {
+            old = old.map(|old| self.hold("old", old, out));
+        }
+        let mut value =
+            operand.map_or(Ok(Expr::Int(1.into())), |operand| self.value(operand, out))?;
+        if let Some((operator, old)) = operator.zip(old) {
+            value = Expr::apply(operator, [old, value]);
+        }
+        out.push(self.resolver.assign(&place.name, index, value));
         Ok(())
     }
 
-    /// Evaluates `value` now, for use after statements that may change what it reads.
-    fn hold(&mut self, name: &str, value: Expr, out: &mut Block) -> Expr {
-        if let Expr::Int(_) = value {
-            return value;
-        }
-        let holder = self.resolver.private(name, Sort::Int);
-        out.push(Stmt::Assign(holder, value));
-        Expr::Var(holder)
-    }
-
-    fn called_procedure<'e>(&self, value: &'e ast::Expr) -> Option<(&'e Name, &'e [ast::Expr])> {
-        let ExprKind::Call(name, args) = &value.node else { return None };
-        matches!(self.resolver.definition(name), Some(DefinitionKind::Proc { .. }))
-            .then_some((&name.node, args))
-    }
-
-    fn value(&mut self, value: &ast::Expr, out: &mut Block) -> Result<Expr, OutOfTime> {
-        match self.called_procedure(value) {
-            Some((name, args)) => self.inline(name, args, out),
-            None => Ok(self.resolver.integer(value)),
-        }
-    }
-
-    /// Inlines a call, and gives its result. Without recursion a procedure is active at most
-    /// once, so all its calls can use the same private variables.
-    fn inline(
+    fn assign_all(
         &mut self,
-        name: &Name,
-        args: &[ast::Expr],
+        pairs: &[(ast::Place, ast::Expr)],
         out: &mut Block,
-    ) -> Result<Expr, OutOfTime> {
-        let Some(DefinitionKind::Proc { params, body, .. }) = self.resolver.definition(name) else {
-            unreachable!("the front end checks that {name} is a procedure");
-        };
-        let args: Vec<Expr> = args.iter().map(|arg| self.resolver.integer(arg)).collect();
-        let caller = self.resolver.enter(name, params, body, args, out);
-        let depth = std::mem::take(&mut self.depth);
-        let result = self.resolver.result();
-        out.push(Stmt::Assign(result, Expr::Int(0.into())));
-        out.push(Stmt::Assign(self.return_flag(), Expr::Bool(false)));
-        self.block(body, out)?;
-        self.depth = depth;
-        self.resolver.leave(caller);
-        Ok(Expr::Var(result))
+    ) -> Result<(), OutOfTime> {
+        let (mut indices, mut writes) = (Vec::new(), Block::new());
+        for (at, (place, _)) in pairs.iter().enumerate() {
+            let index = self.index(place, None, out)?;
+            indices.push(
+                index.map(|(index, count)| (self.hold(&format!("index{at}"), index, out), count)),
+            );
+        }
+        for (at, ((place, value), index)) in pairs.iter().zip(indices).enumerate() {
+            let value = self.value(value, out)?;
+            let value = self.hold(&format!("value{at}"), value, out);
+            writes.push(self.resolver.assign(&place.name, index, value));
+        }
+        out.extend(writes);
+        Ok(())
     }
 }

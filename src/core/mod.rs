@@ -3,9 +3,13 @@
 //! A core program has resolved names, Bool and Int sorts, no jumps and no shorthand. Each version
 //! has its own copy of every variable, so statements of different versions commute.
 
+mod assertion;
+mod calls;
 mod code;
 mod execute;
+mod ids;
 mod lower;
+mod lowering;
 mod names;
 mod print;
 mod program;
@@ -14,16 +18,17 @@ mod reify;
 mod resolve;
 mod terms;
 
+pub(crate) use assertion::lower_assertion;
 pub use code::Fragment;
 pub use code::{Block, Expr, Ghost, Loop, LoopId, LoopName, Operator, Stmt};
 pub(crate) use code::{each_statement, mentioned, size, written};
 pub(crate) use execute::{Executor, Hooks, Unbound};
-pub(crate) use lower::SharedRuns;
+pub use ids::{Function, Procedure, Slot, Sort, Var};
+pub(crate) use lowering::SharedRuns;
 pub(crate) use names::Start;
-pub use names::{Function, Names, Slot, Sort, Var};
+pub use names::{Names, Recursive};
 pub(crate) use print::print_block;
 pub use program::{Output, Program};
-pub(crate) use property::WAYS;
-pub(crate) use reify::reify;
-pub(crate) use resolve::lower_assertion;
+pub(crate) use property::{Observation, WAYS};
+pub(crate) use reify::{expression, reify};
 pub(crate) use terms::{Func, Linear, Op, Symbol, Term, Terms};

@@ -1,74 +1,24 @@
-//! Variables and functions, resolved to numbers that all versions share.
+//! What each variable, function and procedure is.
 
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
+use super::code::Block;
+use super::ids::{Function, Procedure, Slot, Sort, Var};
 use crate::lang::int::Int;
 use crate::lang::syntax::ast::Name;
 use crate::lang::version::Version;
 
-/// The type of a variable or an expression.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-#[non_exhaustive]
-pub enum Sort {
-    /// An integer.
-    Int,
-    /// A condition.
-    Bool,
-    /// A map from integers to integers.
-    Array,
-}
-
-/// A variable, whichever version's copy is meant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Slot(u32);
-
-/// One version's copy of a variable.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Var(u32);
-
-/// An uninterpreted function of the source programs.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Function(u32);
-
-impl Slot {
-    /// One version's copy.
-    pub fn of(self, version: Version) -> Var {
-        Var(self.0 * 4 + version.index() as u32)
-    }
-
-    pub(crate) fn index(self) -> usize {
-        self.0 as usize
-    }
-}
-
-impl Var {
-    /// The variable that this is a copy of.
-    pub fn slot(self) -> Slot {
-        Slot(self.0 / 4)
-    }
-
-    /// The version whose copy this is.
-    pub fn version(self) -> Version {
-        Version::ALL[self.index() % 4]
-    }
-
-    pub(crate) fn index(self) -> usize {
-        self.0 as usize
-    }
-
-    pub(crate) fn from_index(index: usize) -> Var {
-        Var(index as u32)
-    }
-}
+const FAILED: &str = "failed";
 
 /// What a slot holds when a run starts. This also identifies the slot.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Start {
     Scalar(Name),
-    Array(Name),
+    /// An array with this many indices. Several are paired into one.
+    Array(Name, usize),
     /// A cell of an array that is only ever indexed by constants.
     Cell(Name, Int),
     /// 0 or false, in a variable of our own. No name of the user's is spelt like it.
@@ -79,7 +29,7 @@ impl Start {
     /// The name in the source, unless the variable is our own.
     pub(crate) fn input_name(&self) -> Option<&Name> {
         match self {
-            Start::Scalar(name) | Start::Array(name) | Start::Cell(name, _) => Some(name),
+            Start::Scalar(name) | Start::Array(name, _) | Start::Cell(name, _) => Some(name),
             Start::Zero(_) => None,
         }
     }
@@ -90,7 +40,26 @@ impl Start {
 pub(super) enum Owner {
     Program,
     Procedure(Name),
+    Recursive(Name),
     Rule,
+}
+
+/// A recursive definition. A call is a function of its inputs, which is defined where it returns.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Recursive {
+    /// Its name in the source.
+    pub name: Name,
+    /// The first version that defines it. The body is on that version's variables.
+    pub version: Version,
+    /// How many of the inputs are parameters.
+    pub arity: usize,
+    /// The parameters, and then each variable of the program that it may read or write.
+    pub inputs: Vec<Slot>,
+    /// The result, and then each variable of the program that it may write.
+    pub outputs: Vec<Slot>,
+    /// The statements.
+    pub body: Block,
 }
 
 /// The table of variables and functions.
@@ -98,6 +67,9 @@ pub(super) enum Owner {
 pub struct Names {
     slots: IndexMap<Start, Sort, FxBuildHasher>,
     functions: IndexSet<(Name, usize), FxBuildHasher>,
+    most_indices: usize,
+    procedures: Vec<Arc<Recursive>>,
+    defined: FxHashMap<(Version, Name), Procedure>,
     own: FxHashMap<(Owner, Name, Sort), Slot>,
     /// How many fresh variables of each stem a version has had.
     fresh: FxHashMap<(Name, Version), usize>,
@@ -113,7 +85,9 @@ impl Names {
 
     /// The slot of a name of the user's.
     pub(super) fn slot(&mut self, start: Start) -> Slot {
-        let sort = if let Start::Array(_) = start { Sort::Array } else { Sort::Int };
+        let indices = if let Start::Array(_, indices) = start { indices } else { 0 };
+        self.most_indices = self.most_indices.max(indices);
+        let sort = if indices > 0 { Sort::Array } else { Sort::Int };
         Slot(self.slots.insert_full(start, sort).0 as u32)
     }
 
@@ -125,6 +99,7 @@ impl Names {
         }
         let mut spelling = match &key.0 {
             Owner::Procedure(owner) => format!("_{owner}_{name}"),
+            Owner::Recursive(owner) => format!("_{owner}_{}", name.trim_start_matches("var_")),
             Owner::Program | Owner::Rule => format!("_{name}"),
         };
         while self.reserved.contains(&*spelling) || self.find_own(&spelling).is_some() {
@@ -145,6 +120,50 @@ impl Names {
 
     pub(crate) fn find(&self, start: &Start) -> Option<Slot> {
         self.slots.get_index_of(start).map(|index| Slot(index as u32))
+    }
+
+    /// The array of this name, whatever the number of its indices.
+    pub(crate) fn arrays_named<'a>(&'a self, name: &'a str) -> impl Iterator<Item = Slot> + 'a {
+        (1..=self.most_indices)
+            .filter_map(move |count| self.find(&Start::Array(name.into(), count)))
+    }
+
+    /// The flag that a failed `assert` sets, if any version has one.
+    pub fn failure(&self) -> Option<Slot> {
+        self.own.get(&(Owner::Program, FAILED.into(), Sort::Bool)).copied()
+    }
+
+    pub(super) fn failure_flag(&mut self) -> Slot {
+        self.own(Owner::Program, FAILED, Sort::Bool)
+    }
+
+    /// Makes a procedure the meaning of a version's name.
+    pub(super) fn name_procedure(&mut self, version: Version, name: &Name, procedure: Procedure) {
+        self.defined.insert((version, name.clone()), procedure);
+    }
+
+    /// Adds a definition, or replaces the one that its version has of that name.
+    pub(super) fn define(&mut self, definition: Recursive) {
+        let next = Procedure(self.procedures.len() as u32);
+        match *self.defined.entry((definition.version, definition.name.clone())).or_insert(next) {
+            new if new == next => self.procedures.push(definition.into()),
+            old => self.procedures[old.0 as usize] = definition.into(),
+        }
+    }
+
+    /// What a version means by the name of a recursive definition.
+    pub fn find_procedure(&self, version: Version, name: &str) -> Option<Procedure> {
+        self.defined.get(&(version, name.into())).copied()
+    }
+
+    /// The definition of a procedure of this table.
+    pub fn procedure(&self, procedure: Procedure) -> &Recursive {
+        &self.procedures[procedure.0 as usize]
+    }
+
+    /// Every recursive definition.
+    pub fn procedures(&self) -> impl ExactSizeIterator<Item = &Recursive> {
+        self.procedures.iter().map(Arc::as_ref)
     }
 
     pub(crate) fn find_own(&self, spelling: &str) -> Option<Slot> {
@@ -185,7 +204,7 @@ impl Names {
     /// A variable's name, and its index if it stands for one cell of an array.
     pub fn name(&self, slot: Slot) -> (&Name, Option<&Int>) {
         match self.start(slot) {
-            Start::Scalar(name) | Start::Array(name) | Start::Zero(name) => (name, None),
+            Start::Scalar(name) | Start::Array(name, _) | Start::Zero(name) => (name, None),
             Start::Cell(name, index) => (name, Some(index)),
         }
     }

@@ -1,9 +1,13 @@
 //! Core programs as syntax trees, with `@version` after each name, for the one printer.
 
+use super::assertion::{PAIR, RETURNS, WHOLE_FIELD};
 use super::code::{Expr, Fragment, Ghost, Operator, Stmt};
-use super::names::{Names, Slot, Var};
+use super::ids::{Slot, Var};
+use super::names::{Names, Start};
 use crate::lang::source::Span;
-use crate::lang::syntax::ast::{self, Assign, BinaryOp, ExprKind, Spanned, StmtKind, UnaryOp};
+use crate::lang::syntax::ast::{
+    self, Assign, BinaryOp, ExprKind, Quantified, Quantifier, Spanned, StmtKind, UnaryOp,
+};
 use crate::lang::syntax::print;
 
 pub(crate) fn print_block(names: &Names, block: &[Stmt]) -> String {
@@ -78,12 +82,56 @@ impl Syntax<'_> {
             Expr::Ghost(Ghost::Input(slot)) => {
                 (slot, self.input_tag(self.names.name(slot).0, Some(slot)).to_owned())
             }
-            _ => return ast::Place { name: nowhere("k@all".into()), index: None },
+            _ => return ast::Place { name: nowhere("k@all".into()), indices: Box::default() },
         };
         let (name, cell) = self.names.name(slot);
-        let index = cell.map(|cell| Expr::Int(cell.clone())).or(index.cloned());
-        let index = index.map(|index| Box::new(self.expr(&index)));
-        ast::Place { name: nowhere(format!("{name}{tag}").into()), index }
+        let mut indices =
+            Vec::from_iter(cell.map(|cell| Expr::Int(cell.clone())).or(index.cloned()));
+        if let Start::Array(_, count) = self.names.start(slot) {
+            let mut apart = indices.clone();
+            while apart.len() < *count
+                && let Some(Expr::Apply(Operator::Pair, parts)) = apart.first().cloned()
+            {
+                apart.splice(..1, parts.iter().cloned());
+            }
+            indices = if apart.len() == *count { apart } else { indices };
+        }
+        // A field cannot stand without an object, so its whole array has another spelling.
+        let name =
+            if indices.is_empty() { name.replacen('.', WHOLE_FIELD, 1) } else { name.to_string() };
+        let indices = indices.iter().map(|index| self.expr(index)).collect();
+        ast::Place { name: nowhere(format!("{name}{tag}").into()), indices }
+    }
+
+    fn call(&self, name: String, args: &[Expr]) -> ExprKind {
+        ExprKind::Call(nowhere(name.into()), args.iter().map(|arg| self.expr(arg)).collect())
+    }
+
+    fn quantified(
+        &self,
+        quantifier: Quantifier,
+        own: u32,
+        operands: &[Expr],
+        body: &Expr,
+    ) -> ExprKind {
+        let (name, low, high) =
+            (nowhere(self.bound(own)), self.expr(&operands[0]), self.expr(&operands[1]));
+        ExprKind::Quantified(Box::new(Quantified {
+            quantifier,
+            name,
+            low,
+            high,
+            body: self.expr(body),
+        }))
+    }
+
+    /// A quantifier's variable, which must hide no input.
+    fn bound(&self, own: u32) -> ast::Name {
+        let mut name = format!("k{own}");
+        while self.names.find(&Start::Scalar(name.as_str().into())).is_some() {
+            name.push('_');
+        }
+        name.into()
     }
 
     fn input_tag(&self, name: &str, slot: Option<Slot>) -> &'static str {
@@ -91,9 +139,9 @@ impl Syntax<'_> {
     }
 
     pub(super) fn expr(&self, expr: &Expr) -> ast::Expr {
-        let read = |place: ast::Place| match place.index {
-            Some(index) => ExprKind::Cell(place.name, index),
-            None => ExprKind::Name(place.name.node),
+        let read = |place: ast::Place| match place.indices.is_empty() {
+            true => ExprKind::Name(place.name.node),
+            false => ExprKind::Cell(place.name, place.indices),
         };
         let boxed = |expr: &Expr| Box::new(self.expr(expr));
         let (operator, operands) = match expr {
@@ -117,7 +165,16 @@ impl Syntax<'_> {
             (Operator::Sub, [Expr::Int(zero), operand]) if zero.is_zero() => {
                 ExprKind::Unary(UnaryOp::Negate, boxed(operand))
             }
-            (Operator::Not, [Expr::Apply(Operator::Equal, sides)]) => binary(BinaryOp::Ne, sides),
+            (Operator::Not, [Expr::Apply(Operator::Equal | Operator::Same, sides)]) => {
+                binary(BinaryOp::Ne, sides)
+            }
+            (Operator::Not, [Expr::Apply(Operator::Forall(own), parts)]) => {
+                self.quantified(Quantifier::Exists, *own, parts, &parts[2].clone().negated())
+            }
+            (Operator::Forall(own), _) => {
+                self.quantified(Quantifier::Forall, own, operands, &operands[2])
+            }
+            (Operator::Bound(own), _) => ExprKind::Name(self.bound(own)),
             (Operator::Not, _) => ExprKind::Unary(UnaryOp::Not, boxed(&operands[0])),
             (Operator::Add, _) => binary(BinaryOp::Add, operands),
             (Operator::Sub, _) => binary(BinaryOp::Sub, operands),
@@ -126,7 +183,7 @@ impl Syntax<'_> {
             (Operator::Rem, _) => binary(BinaryOp::Rem, operands),
             (Operator::Less, _) => binary(BinaryOp::Lt, operands),
             (Operator::LessOrEqual, _) => binary(BinaryOp::Le, operands),
-            (Operator::Equal, _) => binary(BinaryOp::Eq, operands),
+            (Operator::Equal | Operator::Same, _) => binary(BinaryOp::Eq, operands),
             (Operator::And, _) => binary(BinaryOp::And, operands),
             (Operator::Or, _) => binary(BinaryOp::Or, operands),
             (Operator::IfThenElse, _) => {
@@ -135,11 +192,21 @@ impl Syntax<'_> {
             (Operator::Select, _) => read(self.variable(&operands[0], Some(&operands[1]))),
             (Operator::Call(function), _) => {
                 let name = self.names.function_name(function);
-                let name = format!("{name}{}", self.input_tag(name, None));
-                ExprKind::Call(
-                    nowhere(name.into()),
-                    operands.iter().map(|x| self.expr(x)).collect(),
-                )
+                self.call(format!("{name}{}", self.input_tag(name, None)), operands)
+            }
+            (Operator::Pair, _) => self.call(PAIR.to_owned(), operands),
+            (Operator::Returns(callee), _) => {
+                let callee = self.names.procedure(callee);
+                self.call(format!("{}@{RETURNS}{}", callee.name, callee.version), operands)
+            }
+            (Operator::Output(callee, at), _) => {
+                let callee = self.names.procedure(callee);
+                let output = if at == 0 {
+                    String::new()
+                } else {
+                    format!("_{}", self.names.stem(callee.outputs[at]))
+                };
+                self.call(format!("{}@{}{output}", callee.name, callee.version), operands)
             }
         })
     }

@@ -6,8 +6,10 @@ use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashSet;
 
 use super::code::{Block, Loop, Stmt, each_statement};
-use super::lower::{SharedRuns, lower};
-use super::names::{Names, Slot, Start};
+use super::ids::Slot;
+use super::lower::lower;
+use super::lowering::SharedRuns;
+use super::names::{Names, Start};
 use super::print::print_block;
 use crate::lang::budget::{Deadline, OutOfTime, with_deep_stack};
 use crate::lang::scenario::Scenario;
@@ -29,7 +31,8 @@ pub struct Program {
     assigned: FixedBitSet,
 }
 
-/// An observed scalar or array, or one cell of an array that is only indexed by constants.
+/// An observed scalar or array, or one cell of an array that is only indexed by constants. Where a
+/// version has an `assert`, the flag `_failed` is an output too.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Output {
@@ -116,8 +119,12 @@ fn outputs(scenario: &Scenario, names: &Names) -> Vec<Output> {
     let output = |(slot, start): (Slot, &Start)| {
         let (name, kind) = match start {
             Start::Scalar(name) => (name, Kind::Scalar),
-            Start::Array(name) | Start::Cell(name, _) => (name, Kind::Array),
-            Start::Zero(..) => return None,
+            Start::Array(name, indices) => (name, Kind::Array(*indices)),
+            Start::Cell(name, _) => (name, Kind::Array(1)),
+            Start::Zero(name) => {
+                return (names.failure() == Some(slot))
+                    .then(|| Output { name: name.clone(), slot });
+            }
         };
         observed.contains(&(name, kind)).then(|| Output { name: name.clone(), slot })
     };

@@ -3,7 +3,8 @@
 //! Nothing trusts this: the kernel checks the expression, not the term that it came from.
 
 use super::code::{Expr, Ghost, Operator};
-use super::names::{Names, Slot};
+use super::ids::Slot;
+use super::names::Names;
 use super::print::Syntax;
 use super::program::Program;
 use super::terms::{Func, Linear, Op, Symbol, Term, Terms};
@@ -18,7 +19,12 @@ pub(crate) fn reify(
     names: &Names,
     term: Term,
 ) -> Option<ast::Expr> {
-    Some(Reifier(terms).signed(term, true)?.in_hint_syntax(program, names))
+    Some(expression(terms, term)?.in_hint_syntax(program, names))
+}
+
+/// The term as a core expression.
+pub(crate) fn expression(terms: &Terms, term: Term) -> Option<Expr> {
+    Reifier { terms, params: Vec::new(), depth: 0 }.signed(term, true)
 }
 
 impl Expr {
@@ -33,7 +39,12 @@ impl Expr {
     }
 }
 
-struct Reifier<'a>(&'a Terms);
+struct Reifier<'a> {
+    terms: &'a Terms,
+    /// Within a quantifier's body, what its parameters stand for.
+    params: Vec<Expr>,
+    depth: u32,
+}
 
 impl Reifier<'_> {
     fn all(&self, terms: &[Term], positive: bool) -> Option<Vec<Expr>> {
@@ -42,18 +53,18 @@ impl Reifier<'_> {
 
     /// The term, or its negation.
     fn signed(&self, term: Term, positive: bool) -> Option<Expr> {
-        let args = self.0.args(term);
+        let args = self.terms.args(term);
         let apply = |operator| Some(Expr::Apply(operator, self.all(args, true)?.into()));
         let chain = |operator| {
             self.all(args, positive)?.into_iter().reduce(|x, y| Expr::apply(operator, [x, y]))
         };
-        match self.0.op(term) {
+        match self.terms.op(term) {
             Op::Not => self.signed(args[0], !positive),
             Op::And => chain(if positive { Operator::And } else { Operator::Or }),
             Op::NonNegative => self.inequality(args[0], positive),
             _ if !positive => Some(self.signed(term, true)?.negated()),
             Op::IsZero => {
-                let [left, right] = sides(self.0.linear(args[0]));
+                let [left, right] = sides(self.terms.linear(args[0]));
                 Some(Expr::apply(Operator::Equal, [self.sum(&left)?, self.sum(&right)?]))
             }
             Op::Bool(value) => Some(Expr::Bool(*value)),
@@ -63,19 +74,31 @@ impl Reifier<'_> {
             Op::Symbol(Symbol::Input(slot)) => Some(Expr::Ghost(Ghost::Input(*slot))),
             Op::Symbol(Symbol::Each) => Some(Expr::Ghost(Ghost::Each)),
             Op::Apply(Func::Source(function)) => apply(Operator::Call(*function)),
-            Op::Sum => self.sum(&self.0.summands(term)),
+            Op::Apply(Func::Pair) => apply(Operator::Pair),
+            Op::Apply(Func::Returns(callee)) => apply(Operator::Returns(*callee)),
+            Op::Apply(Func::Output(callee, at)) => apply(Operator::Output(*callee, *at)),
+            Op::Symbol(Symbol::Param(at)) => self.params.get(*at).cloned(),
+            Op::Apply(Func::Forall(body)) => {
+                let (mut args, depth) = (self.all(args, true)?, self.depth + 1);
+                let params =
+                    [&[Expr::apply(Operator::Bound(depth), [])], &args.split_off(2)[..]].concat();
+                args.push(Reifier { terms: self.terms, params, depth }.signed(*body, true)?);
+                Some(Expr::Apply(Operator::Forall(depth), args.into()))
+            }
+            Op::Same => apply(Operator::Same),
+            Op::Sum => self.sum(&self.terms.summands(term)),
             Op::Mul => chain(Operator::Mul),
             Op::Div => apply(Operator::Div),
             Op::Rem => apply(Operator::Rem),
             Op::Ite => apply(Operator::IfThenElse),
-            Op::Select if self.0.as_symbol(args[0]).is_some() => apply(Operator::Select),
-            Op::Select | Op::Store | Op::Same | Op::Apply(_) | Op::Symbol(_) => None,
+            Op::Select if self.terms.as_symbol(args[0]).is_some() => apply(Operator::Select),
+            Op::Select | Op::Store | Op::Apply(_) | Op::Symbol(_) => None,
         }
     }
 
     /// `sum >= 0`, or `sum < 0`.
     fn inequality(&self, sum: Term, positive: bool) -> Option<Expr> {
-        let [left, mut right] = sides(self.0.linear(sum));
+        let [left, mut right] = sides(self.terms.linear(sum));
         let strict = right.constant == Int::ONE && !right.summands.is_empty();
         if strict {
             right.constant = Int::ZERO;

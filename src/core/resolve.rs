@@ -1,66 +1,69 @@
-//! Resolves names and lowers expressions, of programs and of invariants alike.
+//! Resolves names and lowers expressions that call no procedure, of programs and invariants alike.
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::code::{Block, Expr, Ghost, Operator, Stmt};
-use super::names::{Names, Owner, Slot, Sort, Start, Var};
-use crate::lang::budget::{MAX_INLINED_NODES, MAX_NESTING};
+use super::code::{Block, Expr, Operator, Stmt};
+use super::ids::{Procedure, Slot, Sort, Var};
+use super::names::{Names, Owner, Start};
 use crate::lang::int::Int;
 use crate::lang::scenario::Scenario;
-use crate::lang::syntax::ast::{self, BinaryOp, DefinitionKind, ExprKind, Name, StmtKind, UnaryOp};
+use crate::lang::syntax::ast::{
+    self, BinaryOp, DefinitionKind, ExprKind, Name, OUT, Quantified, Quantifier, StmtKind, UnaryOp,
+};
+use crate::lang::syntax::parts::each_statement;
 use crate::lang::version::Version;
 
-/// The names that are private to the procedure or function being inlined.
+/// The names that are private to the procedure or function being lowered.
 #[derive(Default)]
 pub(super) struct Scope {
-    procedure: Option<Name>,
-    bindings: Vec<(Name, Expr)>,
+    procedure: Option<Owner>,
+    pub(super) bindings: Vec<(Name, Expr)>,
 }
 
-/// Why a name in an invariant means nothing.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct NameError(pub(crate) String);
-
-enum Table<'a> {
+pub(super) enum Table<'a> {
     /// A program makes its variables by using them. The set has the arrays whose cells are not
     /// made scalars, even at a constant index.
     Growing(&'a mut Names, &'a FxHashSet<Name>),
     /// An invariant can only speak of what there is. `bare` reads a name that has no `@`.
-    Fixed { names: &'a Names, bare: &'a dyn Fn(Slot) -> Option<Expr>, error: Option<NameError> },
+    Fixed { names: &'a Names, bare: &'a dyn Fn(Slot) -> Option<Expr>, error: Option<String> },
 }
 
 pub(super) struct Resolver<'a> {
-    scenario: &'a Scenario,
+    pub(super) scenario: &'a Scenario,
     /// Whose code is being lowered. An invariant's own text is no version's.
-    version: Option<Version>,
-    table: Table<'a>,
-    scope: Scope,
+    pub(super) version: Option<Version>,
+    pub(super) table: Table<'a>,
+    pub(super) scope: Scope,
+    /// What must hold for the expressions so far to have values: that their calls return.
+    pub(super) needs: Vec<Expr>,
+    /// Operands that statements have evaluated already.
+    pub(super) evaluated: FxHashMap<*const ast::Expr, Expr>,
+    quantifiers: u32,
+    /// Set while a body is lowered a second time, when its needs are known already.
+    repeats: bool,
     /// The nodes that an invariant has cost. The front end bounds those of a program.
-    spent: usize,
+    pub(super) spent: usize,
 }
 
-/// Lowers an expression in the syntax of hints, as an integer or as a condition.
-pub(crate) fn lower_assertion(
-    scenario: &Scenario,
-    names: &Names,
-    bare: &dyn Fn(Slot) -> Option<Expr>,
-    expr: &ast::Expr,
-    sort: Sort,
-) -> Result<Expr, NameError> {
-    let table = Table::Fixed { names, bare, error: None };
-    let mut resolver =
-        Resolver { scenario, version: None, table, scope: Scope::default(), spent: 0 };
-    let lowered = match (sort, &expr.node) {
-        (Sort::Array, ExprKind::Name(name)) => resolver.tagged(name, Sort::Array, None),
-        (Sort::Array, _) => resolver.refuse("an array can only equal another array".to_owned()),
-        (Sort::Bool, _) => resolver.condition(expr),
-        (Sort::Int, _) => resolver.integer(expr),
-    };
-    match resolver.table {
-        Table::Fixed { error: Some(error), .. } => Err(error),
-        _ => Ok(lowered),
+/// Indices as one, and how many they are.
+pub(super) fn paired(indices: Vec<Expr>) -> Option<(Expr, usize)> {
+    let count = indices.len();
+    Some((
+        indices.into_iter().reduce(|row, column| Expr::apply(Operator::Pair, [row, column]))?,
+        count,
+    ))
+}
+
+pub(super) fn as_integer(cond: Expr) -> Expr {
+    Expr::apply(Operator::IfThenElse, [cond, Expr::Int(Int::ONE), Expr::Int(Int::ZERO)])
+}
+
+pub(super) fn as_condition(value: Expr) -> Expr {
+    match value {
+        Expr::Int(value) => Expr::Bool(!value.is_zero()),
+        value => Expr::apply(Operator::Equal, [value, Expr::Int(Int::ZERO)]).negated(),
     }
 }
 
@@ -71,20 +74,47 @@ impl<'a> Resolver<'a> {
         names: &'a mut Names,
         whole_arrays: &'a FxHashSet<Name>,
     ) -> Self {
-        let table = Table::Growing(names, whole_arrays);
-        Resolver { scenario, version: Some(version), table, scope: Scope::default(), spent: 0 }
+        Resolver::with(scenario, Some(version), Table::Growing(names, whole_arrays))
+    }
+
+    pub(super) fn with(scenario: &'a Scenario, version: Option<Version>, table: Table<'a>) -> Self {
+        let (scope, needs, evaluated) = Default::default();
+        Resolver {
+            scenario,
+            version,
+            table,
+            scope,
+            needs,
+            evaluated,
+            quantifiers: 0,
+            repeats: false,
+            spent: 0,
+        }
     }
 
     pub(super) fn version(&self) -> Version {
         self.version.expect("only a version has statements")
     }
 
-    pub(super) fn definition(&self, name: &str) -> Option<&'a DefinitionKind> {
-        self.defined(name).map(|(_, definition)| definition)
+    pub(super) fn names(&self) -> &Names {
+        match &self.table {
+            Table::Growing(names, _) => names,
+            Table::Fixed { names, .. } => names,
+        }
+    }
+
+    pub(super) fn names_mut(&mut self) -> &mut Names {
+        let Table::Growing(names, _) = &mut self.table else { unreachable!("it has statements") };
+        names
+    }
+
+    /// Quantifiers are numbered within a statement, so that equal statements get equal numbers.
+    pub(super) fn start_statement(&mut self) {
+        self.quantifiers = 0;
     }
 
     /// A version sees its own definitions. An invariant sees `f@a`, or the first version's `f`.
-    fn defined(&self, name: &str) -> Option<(Version, &'a DefinitionKind)> {
+    pub(super) fn defined(&self, name: &str) -> Option<(Version, &'a DefinitionKind)> {
         let find = |version, name| {
             Some((version, &self.scenario.program(version).definitions.get(name)?.node))
         };
@@ -97,41 +127,14 @@ impl<'a> Resolver<'a> {
         }
     }
 
-    fn refuse(&mut self, problem: String) -> Expr {
-        if let Table::Fixed { error, .. } = &mut self.table {
-            error.get_or_insert(NameError(problem));
-        }
-        Expr::Int(Int::ZERO)
-    }
-
-    /// Counts nodes of an invariant, and tells whether it has been refused.
-    fn overspends(&mut self, nodes: usize) -> bool {
-        self.spent += nodes;
-        if self.spent > MAX_INLINED_NODES {
-            self.refuse("this formula is too large once its functions are inlined".to_owned());
-        }
-        matches!(self.table, Table::Fixed { error: Some(_), .. })
-    }
-
-    /// An argument, where its parameter is read. In an invariant each copy is counted.
-    fn copied(&mut self, argument: Expr) -> Expr {
-        if let Table::Fixed { .. } = self.table {
-            let mut nodes = 0;
-            argument.each(&mut |_| nodes += 1);
-            self.overspends(nodes);
-            if depth(&argument) > MAX_NESTING {
-                return self
-                    .refuse("this formula is too deep once its functions are inlined".into());
-            }
-        }
-        argument
-    }
-
     /// A variable of our own, in the current procedure.
     pub(super) fn private(&mut self, name: &str, sort: Sort) -> Var {
-        let owner = self.scope.procedure.clone().map_or(Owner::Program, Owner::Procedure);
-        let Table::Growing(names, _) = &mut self.table else { unreachable!("it has statements") };
-        names.own(owner, name, sort).of(self.version())
+        let owner = self.scope.procedure.clone().unwrap_or(Owner::Program);
+        self.names_mut().own(owner, name, sort).of(self.version())
+    }
+
+    pub(super) fn failure_flag(&mut self) -> Var {
+        self.names_mut().failure_flag().of(self.version())
     }
 
     pub(super) fn result(&mut self) -> Var {
@@ -142,47 +145,38 @@ impl<'a> Resolver<'a> {
     pub(super) fn give_back(&mut self, value: Expr) -> Stmt {
         match self.scope.procedure {
             Some(_) => Stmt::Assign(self.result(), value),
-            None => self.assign(&"out".into(), Some(Expr::Int(Int::ZERO)), value),
+            None => self.assign(&OUT.into(), Some((Expr::Int(Int::ZERO), 1)), value),
         }
     }
 
-    /// Starts a call: binds the parameters, clears the `var`s, and gives the caller's scope.
-    pub(super) fn enter(
-        &mut self,
-        procedure: &Name,
-        params: &[ast::Ident],
-        body: &[ast::Stmt],
-        args: Vec<Expr>,
-        out: &mut Block,
-    ) -> Scope {
-        let callee = Scope { procedure: Some(procedure.clone()), bindings: Vec::new() };
-        let caller = std::mem::replace(&mut self.scope, callee);
-        let mut locals = BTreeSet::new();
-        declared_vars(body, &mut locals);
+    /// Starts on a definition's body. Gives the caller's scope, and the variables of the
+    /// parameters and then of the `var`s.
+    pub(super) fn enter(&mut self, owner: Owner, definition: &DefinitionKind) -> (Scope, Vec<Var>) {
+        let caller = std::mem::replace(
+            &mut self.scope,
+            Scope { procedure: Some(owner), bindings: Vec::new() },
+        );
+        let (params, mut locals) = (definition.params(), BTreeSet::new());
+        if let DefinitionKind::Proc { body, .. } = definition {
+            each_statement(body, &mut |stmt| {
+                if let StmtKind::Var { name, .. } = &stmt.node {
+                    locals.insert(&name.node);
+                }
+            });
+        }
         params.iter().for_each(|param| _ = locals.remove(&param.node));
-        let params = params.iter().map(|param| &param.node).zip(args);
-        for (name, value) in
-            params.chain(locals.into_iter().map(|name| (name, Expr::Int(Int::ZERO))))
-        {
+        let bind = |name: &Name| {
             // The prefix keeps the user's names apart from `result` and our other ones.
             let var = self.private(&format!("var_{name}"), Sort::Int);
-            out.push(Stmt::Assign(var, value));
             self.scope.bindings.push((name.clone(), Expr::Var(var)));
-        }
-        caller
+            var
+        };
+        (caller, params.iter().map(|param| &param.node).chain(locals).map(bind).collect())
     }
 
-    pub(super) fn leave(&mut self, caller: Scope) {
-        self.scope = caller;
-    }
-
-    pub(super) fn index(&mut self, place: &ast::Place) -> Option<Expr> {
-        place.index.as_ref().map(|index| self.integer(index))
-    }
-
-    fn read(&mut self, name: &Name, index: Option<Expr>) -> Expr {
+    pub(super) fn read(&mut self, name: &Name, index: Option<(Expr, usize)>) -> Expr {
         if index.is_none() {
-            if let Some((_, value)) = self.scope.bindings.iter().find(|(bound, _)| bound == name) {
+            if let Some((_, value)) = self.scope.bindings.iter().rfind(|(bound, _)| bound == name) {
                 return self.copied(value.clone());
             }
             if let Some((version, DefinitionKind::Const { value, .. })) = self.defined(name) {
@@ -191,70 +185,66 @@ impl<'a> Resolver<'a> {
         }
         let (Table::Growing(names, whole_arrays), Some(version)) = (&mut self.table, self.version)
         else {
-            return self.tagged(name, Sort::Int, index);
+            return self.tagged(name, index);
         };
         let mut var = |start| Expr::Var(names.slot(start).of(version));
         match index {
             None => var(Start::Scalar(name.clone())),
-            Some(Expr::Int(index)) if !whole_arrays.contains(name) => {
+            Some((Expr::Int(index), 1)) if !whole_arrays.contains(name) => {
                 var(Start::Cell(name.clone(), index))
             }
-            Some(index) => Expr::apply(Operator::Select, [var(Start::Array(name.clone())), index]),
+            Some((index, count)) => {
+                Expr::apply(Operator::Select, [var(Start::Array(name.clone(), count)), index])
+            }
         }
     }
 
-    /// Reads `x@a` and the like, in an invariant: as an integer, or as a whole array.
-    fn tagged(&mut self, written: &str, sort: Sort, index: Option<Expr>) -> Expr {
-        let Table::Fixed { names, bare, .. } = self.table else { unreachable!("an invariant") };
-        let (name, tag) = written.split_once('@').unwrap_or((written, ""));
-        if tag == "all" && index.is_none() && sort == Sort::Int {
-            return Expr::Ghost(Ghost::Each);
-        }
-        let cell = |index: &Int| names.find(&Start::Cell(name.into(), index.clone()));
-        let array = names.find(&Start::Array(name.into()));
-        let own = names.find_own(name).filter(|&own| {
-            (names.sort(own) == Sort::Array) == (sort == Sort::Array || index.is_some())
-        });
-        let (slot, kind) = match &index {
-            Some(Expr::Int(index)) => (cell(index).or(array), "an array with that cell"),
-            Some(_) => (array, "an array that can be indexed by a variable"),
-            None if sort == Sort::Array => (array, "an array"),
-            None => (names.find(&Start::Scalar(name.into())), "a scalar"),
-        };
-        let Some(slot) = slot.or(own) else {
-            return self.refuse(format!("no version has `{name}` as {kind}"));
-        };
-        let old = tag.strip_prefix("old_").and_then(Version::named);
-        let value = match (tag, Version::named(tag), old, bare(slot)) {
-            ("input", ..) if own.is_none() => Expr::Ghost(Ghost::Input(slot)),
-            (_, Some(version), ..) => Expr::Var(slot.of(version)),
-            (_, _, Some(version), _) => Expr::Ghost(Ghost::Old(slot.of(version))),
-            ("", _, _, Some(value)) => value,
-            ("old", _, _, Some(Expr::Var(var))) => Expr::Ghost(Ghost::Old(var)),
-            ("", ..) => {
-                return self.refuse(format!(
-                    "`{name}` changes, so say whose copy is meant, as in `{name}@merge`"
-                ));
-            }
-            _ => {
-                return self.refuse(format!(
-                    "`@{tag}` is not `@base`, `@a`, `@b`, `@merge`, `@input`, or `@old_` and a version"
-                ));
-            }
-        };
-        match (names.sort(slot), index) {
-            (Sort::Array, Some(index)) => Expr::apply(Operator::Select, [value, index]),
-            (Sort::Bool, _) => as_integer(value),
-            _ => value,
+    pub(super) fn assign(
+        &mut self,
+        name: &Name,
+        index: Option<(Expr, usize)>,
+        value: Expr,
+    ) -> Stmt {
+        match self.read(name, index) {
+            Expr::Var(var) => Stmt::Assign(var, value),
+            Expr::Apply(Operator::Select, operands) => match &*operands {
+                [Expr::Var(array), index] => Stmt::Store(*array, index.clone(), value),
+                _ => unreachable!("a select is of an array variable"),
+            },
+            _ => unreachable!("the front end rejects an assignment to the constant {name}"),
         }
     }
 
-    fn call(&mut self, name: &Name, args: Vec<Expr>) -> Expr {
-        if let Some((version, DefinitionKind::Fn { params, body, .. })) = self.defined(name)
+    /// The arguments of a call, and after them the program's variables that the callee uses.
+    pub(super) fn inputs(
+        &mut self,
+        callee: Procedure,
+        version: Version,
+        mut args: Vec<Expr>,
+    ) -> Vec<Expr> {
+        let callee = self.names().procedure(callee);
+        args.extend(callee.inputs[callee.arity..].iter().map(|slot| Expr::Var(slot.of(version))));
+        args
+    }
+
+    fn call(&mut self, name: &Name, args: &[ast::Expr]) -> Expr {
+        if let Some(call) = self.call_in_assertion(name, args) {
+            return if self.sort_of(&call) == Sort::Bool { as_integer(call) } else { call };
+        }
+        let args: Vec<Expr> = args.iter().map(|arg| self.integer(arg)).collect();
+        if let Some((version, DefinitionKind::Fn { name, params, body, .. })) = self.defined(name)
             && params.len() == args.len()
         {
-            let bindings = params.iter().map(|param| param.node.clone()).zip(args).collect();
-            return self.expand(version, body, bindings);
+            let Some(callee) = self.names().find_procedure(version, name) else {
+                return self.expand(
+                    version,
+                    body,
+                    params.iter().map(|own| own.node.clone()).zip(args).collect(),
+                );
+            };
+            let inputs: std::sync::Arc<[Expr]> = self.inputs(callee, version, args).into();
+            self.needs.push(Expr::Apply(Operator::Returns(callee), inputs.clone()));
+            return Expr::Apply(Operator::Output(callee, 0), inputs);
         }
         let function = match &mut self.table {
             Table::Growing(names, _) => Some(names.function(name, args.len())),
@@ -266,23 +256,6 @@ impl<'a> Resolver<'a> {
             Some(function) => Expr::Apply(Operator::Call(function), args.into()),
             None => self.refuse(format!("no version calls `{name}` with that many arguments")),
         }
-    }
-
-    pub(super) fn assign(&mut self, name: &Name, index: Option<Expr>, value: Expr) -> Stmt {
-        match self.read(name, index) {
-            Expr::Var(var) => Stmt::Assign(var, value),
-            Expr::Apply(Operator::Select, operands) => match &*operands {
-                [Expr::Var(array), index] => Stmt::Store(*array, index.clone(), value),
-                _ => unreachable!("a select is of an array variable"),
-            },
-            _ => unreachable!("the front end rejects an assignment to the constant {name}"),
-        }
-    }
-
-    pub(super) fn update(&mut self, place: &ast::Place, operator: Operator, value: Expr) -> Stmt {
-        let index = self.index(place);
-        let old = self.read(&place.name, index.clone());
-        self.assign(&place.name, index, Expr::apply(operator, [old, value]))
     }
 
     /// Lowers the body of a constant or function, which sees only its own parameters.
@@ -305,24 +278,33 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// Lowers an operand that is not evaluated where `skipped` holds, and so needs nothing there.
+    fn unless(&mut self, skipped: &Expr, lower: impl FnOnce(&mut Self) -> Expr) -> Expr {
+        let (before, value) = (self.needs.len(), lower(self));
+        let needs = self.needs.drain(before..).reduce(Expr::and);
+        self.needs.extend(needs.map(|needs| skipped.clone().or(needs)));
+        value
+    }
+
     pub(super) fn integer(&mut self, expr: &ast::Expr) -> Expr {
         use BinaryOp::{Add, Div, Mul, Rem, Sub};
         if self.overspends(1) {
             return Expr::Int(Int::ZERO);
+        } else if !self.evaluated.is_empty()
+            && let Some(value) = self.evaluated.remove(&std::ptr::from_ref(expr))
+        {
+            return value;
         }
         match &expr.node {
             ExprKind::Int(value) => Expr::Int(value.clone()),
             ExprKind::Bool(value) => Expr::Int(Int::from(*value)),
             ExprKind::Text(text) => Expr::Int(Int::from_text(text)),
             ExprKind::Name(name) => self.read(name, None),
-            ExprKind::Cell(name, index) => {
-                let index = self.integer(index);
-                self.read(name, Some(index))
+            ExprKind::Cell(name, indices) => {
+                let index = paired(indices.iter().map(|index| self.integer(index)).collect());
+                self.read(name, index)
             }
-            ExprKind::Call(name, args) => {
-                let args = args.iter().map(|arg| self.integer(arg)).collect();
-                self.call(name, args)
-            }
+            ExprKind::Call(name, args) => self.call(name, args),
             ExprKind::Unary(UnaryOp::Negate, operand) => match self.integer(operand) {
                 Expr::Int(value) => Expr::Int(-&value),
                 operand => Expr::apply(Operator::Sub, [Expr::Int(Int::ZERO), operand]),
@@ -330,63 +312,85 @@ impl<'a> Resolver<'a> {
             ExprKind::Binary(op @ (Add | Sub | Mul | Div | Rem), left, right) => {
                 Expr::apply(Self::arithmetic(*op), [self.integer(left), self.integer(right)])
             }
-            ExprKind::Conditional(cond, then, otherwise) => Expr::apply(
-                Operator::IfThenElse,
-                [self.condition(cond), self.integer(then), self.integer(otherwise)],
-            ),
-            ExprKind::Unary(UnaryOp::Not, _) | ExprKind::Binary(..) => {
+            ExprKind::Conditional(cond, then, otherwise) => {
+                let cond = self.condition(cond);
+                let then = self.unless(&cond.clone().negated(), |this| this.integer(then));
+                let otherwise = self.unless(&cond, |this| this.integer(otherwise));
+                Expr::apply(Operator::IfThenElse, [cond, then, otherwise])
+            }
+            ExprKind::Unary(UnaryOp::Not, _) | ExprKind::Binary(..) | ExprKind::Quantified(_) => {
                 as_integer(self.condition(expr))
             }
         }
     }
 
     pub(super) fn condition(&mut self, expr: &ast::Expr) -> Expr {
-        use BinaryOp::{And, Eq, Ge, Gt, Le, Lt, Ne, Or};
+        use BinaryOp::{And, Eq, Ge, Gt, Implies, Le, Lt, Ne, Or};
         match &expr.node {
+            _ if self.evaluated.contains_key(&std::ptr::from_ref(expr)) => {
+                as_condition(self.integer(expr))
+            }
             ExprKind::Unary(UnaryOp::Not, operand) => self.condition(operand).negated(),
-            ExprKind::Binary(And, left, right) => self.condition(left).and(self.condition(right)),
-            ExprKind::Binary(Or, left, right) => self.condition(left).or(self.condition(right)),
-            ExprKind::Binary(op @ (Lt | Le | Gt | Ge | Eq | Ne), left, right) => {
+            ExprKind::Binary(op @ (And | Or | Implies), left, right) => {
+                let left = self.condition(left);
+                let decides = if *op == Or { left.clone() } else { left.clone().negated() };
+                let right = self.unless(&decides, |this| this.condition(right));
+                if *op == And { left.and(right) } else { decides.or(right) }
+            }
+            ExprKind::Binary(op @ (Eq | Ne), left, right) => {
+                let equal = match self.whole_array(left) {
+                    Some(left) => {
+                        Expr::apply(Operator::Same, [left, self.of_sort(right, Sort::Array)])
+                    }
+                    None => Expr::apply(Operator::Equal, [self.integer(left), self.integer(right)]),
+                };
+                if *op == Eq { equal } else { equal.negated() }
+            }
+            ExprKind::Binary(op @ (Lt | Le | Gt | Ge), left, right) => {
                 let (left, right) = (self.integer(left), self.integer(right));
-                match op {
-                    Lt => Expr::apply(Operator::Less, [left, right]),
-                    Gt => Expr::apply(Operator::Less, [right, left]),
-                    Le => Expr::apply(Operator::LessOrEqual, [left, right]),
-                    Ge => Expr::apply(Operator::LessOrEqual, [right, left]),
-                    Eq => Expr::apply(Operator::Equal, [left, right]),
-                    _ => Expr::apply(Operator::Equal, [left, right]).negated(),
-                }
+                let operator =
+                    if matches!(op, Lt | Gt) { Operator::Less } else { Operator::LessOrEqual };
+                Expr::apply(
+                    operator,
+                    if matches!(op, Lt | Le) { [left, right] } else { [right, left] },
+                )
             }
-            _ => match self.integer(expr) {
-                Expr::Int(value) => Expr::Bool(!value.is_zero()),
-                value => Expr::apply(Operator::Equal, [value, Expr::Int(Int::ZERO)]).negated(),
-            },
+            ExprKind::Quantified(parts) => self.quantified(parts),
+            _ => as_condition(self.integer(expr)),
         }
+    }
+
+    fn quantified(&mut self, parts: &Quantified) -> Expr {
+        let (low, high) = (self.integer(&parts.low), self.integer(&parts.high));
+        let before = self.needs.len();
+        let (own, goes_on) = self.quantifier_body(parts);
+        if let Some(needs) = self.needs.drain(before..).reduce(Expr::and).filter(|_| !self.repeats)
+        {
+            // A value is tried only if none before it has decided.
+            self.repeats = true;
+            let (earlier, went_on) = self.quantifier_body(parts);
+            self.repeats = false;
+            self.needs.truncate(before);
+            let so_far = [low.clone(), Expr::apply(Operator::Bound(own), []), went_on];
+            let needs = Expr::apply(Operator::Forall(earlier), so_far).negated().or(needs);
+            self.needs.push(Expr::apply(Operator::Forall(own), [low.clone(), high.clone(), needs]));
+        }
+        let all = Expr::apply(Operator::Forall(own), [low, high, goes_on]);
+        if parts.quantifier == Quantifier::Forall { all } else { all.negated() }
+    }
+
+    /// A new variable, and the condition on it under which the quantifier tries the next value.
+    fn quantifier_body(&mut self, parts: &Quantified) -> (u32, Expr) {
+        self.quantifiers += 1;
+        let own = self.quantifiers;
+        self.scope.bindings.push((parts.name.node.clone(), Expr::apply(Operator::Bound(own), [])));
+        let body = self.condition(&parts.body);
+        self.scope.bindings.pop();
+        (own, if parts.quantifier == Quantifier::Forall { body } else { body.negated() })
     }
 }
 
-fn depth(expr: &Expr) -> usize {
-    let Expr::Apply(_, operands) = expr else { return 0 };
-    1 + operands.iter().map(depth).max().unwrap_or(0)
-}
-
-fn as_integer(cond: Expr) -> Expr {
-    Expr::apply(Operator::IfThenElse, [cond, Expr::Int(Int::ONE), Expr::Int(Int::ZERO)])
-}
-
-fn declared_vars<'a>(stmts: &'a [ast::Stmt], found: &mut BTreeSet<&'a Name>) {
-    for stmt in stmts {
-        match &stmt.node {
-            StmtKind::Var { name, .. } => _ = found.insert(&name.node),
-            StmtKind::If { then, otherwise, .. } => {
-                declared_vars(then, found);
-                otherwise.iter().for_each(|block| declared_vars(block, found));
-            }
-            StmtKind::Block(body)
-            | StmtKind::While { body, .. }
-            | StmtKind::DoWhile { body, .. }
-            | StmtKind::For { body, .. } => declared_vars(body, found),
-            _ => {}
-        }
-    }
+/// `var := value` for each pair.
+pub(super) fn assignments(pairs: impl IntoIterator<Item = (Var, Expr)>) -> Block {
+    pairs.into_iter().map(|(var, value)| Stmt::Assign(var, value)).collect()
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::contracts::{assume_contracts, prove_contracts};
 use super::execution::{Executions, FinalState, execute, identical};
 use super::ledger::Ledger;
 use super::postcondition::relational_postcondition;
@@ -86,7 +87,7 @@ pub fn check(kernel: &mut Kernel<'_>, certificate: &Certificate) -> Result<Proof
     with_deep_stack(|| check_outputs(kernel, certificate, kernel.program.outputs()))
 }
 
-/// As [`check`], for some of the outputs.
+/// As [`check`], for some of the outputs. The flag `_failed` is always among them.
 pub(crate) fn check_outputs(
     kernel: &mut Kernel<'_>,
     certificate: &Certificate,
@@ -102,9 +103,14 @@ pub(crate) fn check_outputs(
         }
         discharges.push(discharged.clone());
     }
-    let unproved = outputs.iter().filter(|output| !ledger.is_proved(output.slot));
-    let unproved: Vec<Variable> =
-        unproved.map(|output| Variable::of(&kernel.program.names, output.slot)).collect();
+    let names = &kernel.program.names;
+    let flag = names.failure().filter(|&flag| outputs.iter().all(|output| output.slot != flag));
+    let unproved = outputs
+        .iter()
+        .map(|output| output.slot)
+        .chain(flag)
+        .filter(|&slot| !ledger.is_proved(slot));
+    let unproved: Vec<Variable> = unproved.map(|slot| Variable::of(names, slot)).collect();
     if !unproved.is_empty() {
         return Err(Fault::Unproved(unproved).into());
     }
@@ -161,6 +167,7 @@ impl<'p> Kernel<'p> {
     fn derive(&mut self, lemma: &Lemma) -> Result<usize, Error> {
         let (goal, prover) = (self.subgoal(&lemma.claims, &lemma.steps)?, &mut self.prover);
         prover.discharges.clear();
+        prove_contracts(prover, &goal)?;
         let names = match &lemma.leaf {
             Leaf::Identical => identical(&goal).map(|()| None),
             Leaf::Execute(choices) => {
@@ -196,6 +203,11 @@ impl<'p> Kernel<'p> {
                 Rule::Summarise(_) if at > 0 => Err(Fault::SummariseTooLate.into()),
                 Rule::Summarise(runs) => summarise_runs(goal, runs, deadline),
                 Rule::Slice(keep) => slice_goal(goal, *keep, deadline).map_err(Error::from),
+                Rule::Unfold(depth) => {
+                    goal.theory.depth = *depth;
+                    Ok(())
+                }
+                Rule::Induction(contracts) => assume_contracts(goal, at, contracts),
                 Rule::Reshape(name, how) => reshape(goal, *name, *how, deadline),
             }
             .map_err(|error| error.at(Part::Step(at)))?;

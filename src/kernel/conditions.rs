@@ -6,6 +6,7 @@ use super::instantiate::instances;
 use super::invariant::Invariant;
 use super::loop_summary::Summarise;
 use super::product::Product;
+use super::theory::Theory;
 use crate::core::{
     Executor, Hooks, Loop, LoopId, Slot, Symbol, Term, Terms, Unbound, Var, written,
 };
@@ -60,29 +61,33 @@ pub(crate) fn generate(
     annotations: Annotations<'_>,
     deadline: Deadline,
 ) -> Result<Conditions, OutOfTime> {
+    let theory = product.theory().as_terms(terms, product.names());
     let mut executor = Executor::new(terms, product.names(), Unbound::Input, deadline);
-    let mut generator =
-        Generator { annotations, context: Term::TRUE, general: Vec::new(), inductive: Vec::new() };
+    let mut generator = Generator {
+        annotations,
+        theory,
+        context: Term::TRUE,
+        general: Vec::new(),
+        inductive: Vec::new(),
+    };
     executor.run(product.code(), &mut generator)?;
 
-    let mut finals = Vec::new();
+    let (ends, mut finals) = (executor.values(product.results()), Vec::new());
     for (claim, postcondition) in product.claims().iter().enumerate() {
-        let versions = postcondition.relation.versions();
         for &slot in &postcondition.slots {
             deadline.check()?;
-            let values: Vec<Term> =
-                versions.iter().map(|&own| executor.value(slot.of(own))).collect();
-            let goal = postcondition.relation.formula(executor.terms, &values);
+            let (values, goal) = postcondition.formula(executor.terms, slot, |_, var| ends[&var]);
             finals.push(Final { claim, slot, values, goal });
         }
     }
     let goal = executor.terms.and(&finals.iter().map(|end| end.goal).collect::<Vec<_>>());
-    let goal_violation = generator.violation(&mut executor, goal);
+    let goal_violation = generator.violation(&mut executor, goal)?;
     Ok(Conditions { inductive: generator.inductive, finals, goal_violation })
 }
 
 struct Generator<'a> {
     annotations: Annotations<'a>,
+    theory: Theory<Term>,
     /// All that is known so far, each fact under its own path. A condition sees no later fact, so
     /// an invariant cannot help to establish itself.
     context: Term,
@@ -110,12 +115,13 @@ fn instantiate(executor: &mut Executor<'_>, entry: &Entry, patterns: &[Term]) ->
 }
 
 impl Generator<'_> {
-    fn violation(&self, executor: &mut Executor<'_>, claim: Term) -> Term {
+    fn violation(&self, executor: &mut Executor<'_>, claim: Term) -> Result<Term, OutOfTime> {
         let unmet = executor.terms.not(claim);
         let violation = executor.terms.and(&[self.context, executor.path, unmet]);
         let mut all = instances(executor.terms, &self.general, violation);
         all.push(violation);
-        executor.terms.and(&all)
+        let violation = executor.terms.and(&all);
+        self.theory.strengthen(executor.terms, executor.names, violation, executor.deadline)
     }
 
     fn probe(&self, executor: &mut Executor<'_>, entry: &Entry, fused: usize) -> Vec<Term> {
@@ -129,15 +135,16 @@ impl Generator<'_> {
         entry: &Entry,
         fused: usize,
         at_head: Option<Vec<Term>>,
-    ) {
+    ) -> Result<(), OutOfTime> {
         let conjuncts = self.annotations.shown[fused].conjuncts(executor.terms);
         let conjuncts = instantiate(executor, entry, &conjuncts);
         let claim = executor.terms.and(&conjuncts);
-        let violation = self.violation(executor, claim);
+        let violation = self.violation(executor, claim)?;
         let probes =
             if violation == Term::FALSE { Vec::new() } else { self.probe(executor, entry, fused) };
         let (on_entry, at_head) = (at_head.is_none(), at_head.unwrap_or_default());
         self.inductive.push(Inductive { fused, on_entry, violation, probes, at_head });
+        Ok(())
     }
 
     /// Moves to an arbitrary state that satisfies the invariant.
@@ -191,7 +198,7 @@ impl Generator<'_> {
         executor.deadline.check()?;
         let modified: Vec<Var> = written(&repeat.body).into_iter().collect();
         let entry: Entry = modified.iter().map(|&var| (var, executor.value(var))).collect();
-        self.require(executor, &entry, fused, None);
+        self.require(executor, &entry, fused, None)?;
         self.havoc(executor, &entry, &modified, fused);
         let at_head = self.annotations.probes_heads.then(|| self.probe(executor, &entry, fused));
 
@@ -199,7 +206,7 @@ impl Generator<'_> {
         let (context, general) = (self.context, self.general.len());
         let mark = executor.enter(cond);
         executor.run(&repeat.body, self)?;
-        self.require(executor, &entry, fused, Some(at_head.unwrap_or_default()));
+        self.require(executor, &entry, fused, Some(at_head.unwrap_or_default()))?;
         executor.rewind(mark);
         self.context = context;
         self.general.truncate(general);

@@ -6,6 +6,7 @@ use super::conditions::{Annotations, Conditions, generate};
 use super::invariant::Invariant;
 use super::product::Product;
 use super::rejection::Counterexample;
+use super::theory::Contract;
 use crate::certificate::{Part, Relation};
 use crate::core::{Executor, Names, Op, Program, Slot, Sort, Symbol, Term, Terms, Unbound, reify};
 use crate::effort::kernel::SHOWN_VALUES;
@@ -122,4 +123,29 @@ pub(super) fn of_invariant(
         };
     }
     (Part::Conjunct(fused, broken), state)
+}
+
+/// The scalar inputs and outputs of calls that break a contract.
+pub(super) fn of_contract(
+    terms: &mut Terms,
+    names: &Names,
+    contract: &Contract<Term>,
+    model: &Model,
+) -> Counterexample {
+    let (mut before, mut after) = (Vec::new(), Vec::new());
+    for (call, &(version, callee)) in
+        contract.arbitrary_calls(terms, names).into_iter().zip(&contract.calls)
+    {
+        let (callee, outputs) = (names.procedure(callee), call.outputs(terms, names));
+        let old = format!("@old_{version}");
+        before.extend(callee.inputs.iter().map(|&slot| names.spell(slot, &old)).zip(call.1));
+        after.extend(
+            callee.outputs.iter().map(|slot| names.spell_var(slot.of(version))).zip(outputs),
+        );
+    }
+    let [before, after] = [before, after].map(|mut values| {
+        values.retain(|(_, value)| terms.sort(*value) != Sort::Array);
+        valued(terms, model, values)
+    });
+    Counterexample { before, after, input: None }
 }

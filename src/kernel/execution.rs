@@ -12,6 +12,7 @@ use super::product::outermost_loops;
 use super::prover::{Discharge, Discharger, Prover};
 use super::rejection::{Error, Fault, Obligation};
 use super::subgoal::{Subgoal, slots_named};
+use super::theory::Theory;
 use crate::certificate::{Choice, LoopName, Part, Relation, Value, Variable};
 use crate::core::{
     Executor, Hooks, Loop, Names, Program, Slot, Stmt, Term, Terms, Unbound, Var, each_statement,
@@ -126,15 +127,16 @@ pub(super) fn execute(
         let (part, obligation) = (Part::Claim(at), Obligation::Postcondition);
         let (recorded, mut by) = (prover.discharges.len(), Discharger::Rewriting);
         let state = |version| &states.iter().find(|own| own.0 == version).expect("it was run").1;
-        let ends: Vec<&FinalState> = claim.relation.versions().into_iter().map(state).collect();
         for &slot in &claim.slots {
             deadline.check()?;
-            let terms = &mut prover.terms;
-            let values: Vec<Term> = ends.iter().map(|end| end.value(terms, names, slot)).collect();
-            let formula = claim.relation.formula(terms, &values);
+            let value =
+                |terms: &mut Terms, var: Var| state(var.version()).value(terms, names, var.slot());
+            let (values, formula) = claim.formula(&mut prover.terms, slot, value);
             let rewritten = prover.rewrites_to_true(formula);
             if rewritten.is_none() {
                 let violation = prover.terms.not(formula);
+                let violation =
+                    Theory::default().strengthen(&mut prover.terms, names, violation, deadline)?;
                 prover.refute(names, violation, (part, obligation), |terms, model| {
                     (
                         part,

@@ -45,7 +45,8 @@ pub(super) fn lower_formula(
         is_input.then_some(Expr::Ghost(Ghost::Input(slot)))
     };
     lower_assertion(&program.scenario, names, &bare, formula.expr(), sort)
-        .map_err(|error| Fault::BadName(error.0))
+        .map(|lowered| lowered.value)
+        .map_err(Fault::BadName)
 }
 
 /// The invariant of each pairing.

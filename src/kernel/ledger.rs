@@ -10,34 +10,53 @@ use crate::lang::version::Version;
 /// What some claims say of each output.
 ///
 /// ```text
-///  ⊨ conflict-free(x)      ⊨ p == q (x)   ⊨ r == s (x)   (p, q), (r, s) is one of the ways
-///  ──────────────────      ─────────────────────────────────────────────────────────────
-///   x is proved                                 x is proved
+///  ⊨ conflict-free(x)      ⊨ q refines p (x)   ⊨ s refines r (x)   (p, q), (r, s) is a way
+///  ──────────────────      ───────────────────────────────────────────────────────────────
+///   x is proved                                  x is proved
 /// ```
 ///
-/// Equality is symmetric and transitive, since the conclusion assumes that all four finish.
+/// Equality is refinement both ways, and refinement is transitive, since the conclusion assumes
+/// that each of the four finishes or fails. Where no version can fail, the two are the same.
+///
+/// Where one can, the flag `_failed` must be proved too, which makes refinement enough. Say the
+/// merge finishes, and refines B, and A refines base. If A finishes, all four do, with the two
+/// equalities. If A fails, the flag's property leaves only that base fails too, so A changes
+/// nothing. Refinement on the flag itself is equality.
 #[derive(Clone, Default)]
 pub(crate) struct Ledger(FxHashMap<Slot, Entry>);
 
 #[derive(Clone, Copy)]
 struct Entry {
-    /// Versions with the same label agree on the output.
-    labels: [usize; 4],
+    /// For each version, a bit for each version that it refines.
+    refined: [u8; 4],
     conflict_free: bool,
 }
 
-const BLANK: Entry = Entry { labels: [0, 1, 2, 3], conflict_free: false };
+const BLANK: Entry = Entry { refined: [1, 2, 4, 8], conflict_free: false };
+
+impl Entry {
+    fn add(&mut self, old: Version, new: Version) {
+        let older = self.refined[old.index()];
+        self.refined
+            .iter_mut()
+            .filter(|own| **own >> new.index() & 1 == 1)
+            .for_each(|own| *own |= older);
+    }
+}
 
 impl Ledger {
     pub(crate) fn record(&mut self, claims: &[Postcondition]) {
-        for Postcondition { relation, slots } in claims {
-            for &slot in slots {
+        for claim in claims {
+            for &slot in &claim.slots {
                 let entry = self.0.entry(slot).or_insert(BLANK);
-                match relation {
+                match claim.relation {
                     Relation::ConflictFree => entry.conflict_free = true,
-                    Relation::Equal(left, right) => {
-                        let [from, to] = [left, right].map(|side| entry.labels[side.index()]);
-                        entry.labels = entry.labels.map(|own| if own == from { to } else { own });
+                    Relation::Refines { old, new } if claim.flag_for(slot).is_some() => {
+                        entry.add(old, new)
+                    }
+                    Relation::Refines { old: left, new: right } | Relation::Equal(left, right) => {
+                        entry.add(left, right);
+                        entry.add(right, left);
                     }
                 }
             }
@@ -48,11 +67,12 @@ impl Ledger {
         self.0.get(&slot).unwrap_or(&BLANK)
     }
 
-    pub(crate) fn agree(&self, slot: Slot, (left, right): (Version, Version)) -> bool {
-        let labels = self.entry(slot).labels;
-        labels[left.index()] == labels[right.index()]
+    /// Whether the second version refines the first.
+    pub(crate) fn agree(&self, slot: Slot, (old, new): (Version, Version)) -> bool {
+        self.entry(slot).refined[new.index()] >> old.index() & 1 == 1
     }
 
+    /// It means nothing unless the flag `_failed`, if there is one, is proved as well.
     pub(crate) fn is_proved(&self, slot: Slot) -> bool {
         self.entry(slot).conflict_free
             || WAYS.iter().any(|way| way.iter().all(|&pair| self.agree(slot, pair)))

@@ -25,6 +25,7 @@
 
 mod check;
 mod conditions;
+mod contracts;
 mod counterexample;
 mod dependence;
 mod execution;
@@ -37,11 +38,14 @@ mod loop_summary;
 mod postcondition;
 mod product;
 mod prover;
+mod quantifiers;
 mod rejection;
 mod reshape;
 mod slice;
 mod subgoal;
 mod summaries;
+mod theory;
+mod unfold;
 
 pub(crate) use check::check_outputs;
 pub use check::{Kernel, Proof, Settings, check};
@@ -55,9 +59,11 @@ pub use product::Product;
 pub(crate) use product::outermost_loops;
 pub(crate) use prover::Prover;
 pub use prover::{Discharge, Discharger};
+pub(crate) use quantifiers::{body_at, quantifiers};
 pub use rejection::{Counterexample, Error, Fault, Obligation, Rejection};
 pub(crate) use slice::{live_at_heads, slice};
-pub(crate) use subgoal::Subgoal;
+pub(crate) use subgoal::{Postcondition, Subgoal};
 pub(crate) use summaries::numbered_statements;
+pub(crate) use unfold::Call;
 
 pub use crate::solver::Halt;

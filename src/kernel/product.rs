@@ -12,6 +12,7 @@ use rustc_hash::FxHashMap;
 use super::invariant::lower_formula;
 use super::rejection::{Error, Fault};
 use super::subgoal::{Postcondition, Subgoal, results};
+use super::theory::Theory;
 use crate::certificate::{Pairing, Part};
 use crate::core::{
     Block, Expr, Ghost, Loop, LoopId, LoopName, Names, Program, Sort, Stmt, Var, each_statement,
@@ -28,6 +29,7 @@ pub struct Product {
     code: Block,
     versions: Vec<Version>,
     claims: Vec<Postcondition>,
+    theory: Theory<Expr>,
     /// One for each pairing.
     loops: Vec<FusedLoop>,
 }
@@ -72,7 +74,14 @@ impl Product {
             return Err(Fault::Misaligned.at(Part::Pairing(unreached)));
         }
         let (versions, claims) = (goal.versions.clone(), goal.claims.clone());
-        Ok(Product { names: fuser.names, code, versions, claims, loops: fuser.loops })
+        Ok(Product {
+            names: fuser.names,
+            code,
+            versions,
+            claims,
+            theory: goal.theory.clone(),
+            loops: fuser.loops,
+        })
     }
 
     /// The versions' variables, and the product's own flags.
@@ -92,6 +101,10 @@ impl Product {
 
     pub(crate) fn claims(&self) -> &[Postcondition] {
         &self.claims
+    }
+
+    pub(super) fn theory(&self) -> &Theory<Expr> {
+        &self.theory
     }
 
     /// The variables whose final values are compared.

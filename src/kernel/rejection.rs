@@ -6,6 +6,7 @@ use crate::certificate::{LoopName, Part, Position, Value, Variable};
 use crate::lang::budget::OutOfTime;
 use crate::lang::int::Int;
 use crate::lang::interp::Input;
+use crate::lang::syntax::ast::Name;
 use crate::lang::version::Version;
 use crate::solver::Halt;
 
@@ -79,6 +80,12 @@ pub enum Fault {
     GhostInSchedule,
     /// `define`: the value reads `@all`, and so is many values.
     ManyValues,
+    /// `induction`: the version has no recursive definition of this name.
+    NotRecursive(Version, Name),
+    /// `induction`: a contract is not about one call, or two of different versions.
+    NotOneOrTwoCalls,
+    /// `induction`: a contract mentions what is no input or output of its calls.
+    NotOfTheCalls(String),
     /// The solver found a state that breaks the obligation.
     Refuted(Obligation, Box<Counterexample>),
     /// The solver could not decide the obligation. It may have a state that seems to break it.
@@ -99,6 +106,8 @@ pub enum Obligation {
     Equality,
     /// Two steps of a fold commute.
     Commutation,
+    /// A contract holds of a call, if it does of the calls that that makes.
+    Induction,
     /// Under audit, a rewrite kept a term's value.
     Rewrite,
 }
@@ -176,6 +185,7 @@ impl fmt::Display for Obligation {
             Obligation::Consecution => "the invariant survives a trip through the loop",
             Obligation::Equality => "the two values are always equal",
             Obligation::Commutation => "the steps of the loop commute",
+            Obligation::Induction => "the contract holds of a call if it holds of the inner calls",
             Obligation::Rewrite => "rewriting kept the value of a term",
         })
     }
@@ -219,6 +229,9 @@ impl fmt::Display for Fault {
             Fault::NotInPairing(name) => write!(f, "{name} is not one of these loops"),
             Fault::GhostInSchedule => f.write_str("a wait cannot depend on `@old` or `@all`"),
             Fault::ManyValues => f.write_str("a definition cannot depend on `@all`"),
+            Fault::NotRecursive(version, name) => write!(f, "{version} has no recursive `{name}`"),
+            Fault::NotOneOrTwoCalls => f.write_str("a contract is about one call, or two of different versions"),
+            Fault::NotOfTheCalls(name) => write!(f, "`{name}` is no input or output of these calls"),
             Fault::Refuted(obligation, _) => write!(f, "it does not follow that {obligation}"),
             Fault::Undecided(obligation, _) => write!(f, "the solver cannot decide whether {obligation}"),
         }

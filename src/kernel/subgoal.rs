@@ -5,8 +5,9 @@ use std::borrow::Cow;
 use rustc_hash::FxHashSet;
 
 use super::rejection::{Error, Fault};
+use super::theory::Theory;
 use crate::certificate::{Claim, Part, Relation, Variable};
-use crate::core::{Names, Program, Slot, Sort, Start, Stmt, Symbol, Term, Terms, Var};
+use crate::core::{Expr, Names, Observation, Program, Slot, Start, Stmt, Term, Terms, Var};
 use crate::lang::budget::Deadline;
 use crate::lang::syntax::ast::OUT;
 use crate::lang::version::Version;
@@ -16,6 +17,8 @@ use crate::lang::version::Version;
 pub(crate) struct Postcondition {
     pub(crate) relation: Relation,
     pub(crate) slots: Vec<Slot>,
+    /// The flag `_failed`, if some version can fail.
+    pub(crate) failure: Option<Slot>,
 }
 
 #[derive(Clone)]
@@ -27,6 +30,9 @@ pub(crate) struct Subgoal<'p> {
     /// The versions that the claims name, in order.
     pub(crate) versions: Vec<Version>,
     pub(crate) claims: Vec<Postcondition>,
+    pub(crate) theory: Theory<Expr>,
+    /// Each `induction` step, the position of its first contract, and the theory after it.
+    pub(super) inductions: Vec<(usize, usize, Theory<Expr>)>,
 }
 
 impl<'p> Subgoal<'p> {
@@ -45,6 +51,8 @@ impl<'p> Subgoal<'p> {
             code: Version::ALL.map(|version| Cow::Borrowed(program.code(version))),
             versions,
             claims: resolve(&program.names, claims, deadline)?,
+            theory: Theory::default(),
+            inductions: Vec::new(),
         })
     }
 }
@@ -67,7 +75,7 @@ fn resolve(
             }
             slots.extend(found);
         }
-        Ok(Postcondition { relation: claim.relation, slots })
+        Ok(Postcondition { relation: claim.relation, slots, failure: names.failure() })
     };
     claims.iter().enumerate().map(resolve).collect()
 }
@@ -77,9 +85,9 @@ pub(super) fn slots_named(names: &Names, Variable { name, index }: &Variable) ->
     if let Some(index) = index {
         return Vec::from_iter(names.find(&Start::Cell(name.clone(), index.clone())));
     }
-    let whole =
-        [Start::Scalar, Start::Array, Start::Zero].map(|kind| names.find(&kind(name.clone())));
-    let mut slots: Vec<Slot> = whole.into_iter().flatten().collect();
+    let whole = [Start::Scalar, Start::Zero].map(|kind| names.find(&kind(name.clone())));
+    let mut slots: Vec<Slot> =
+        whole.into_iter().flatten().chain(names.arrays_named(name)).collect();
     if slots.is_empty() {
         let cells = names.slots().filter(|(_, start)| start.input_name() == Some(name));
         slots.extend(cells.map(|(slot, _)| slot));
@@ -90,25 +98,46 @@ pub(super) fn slots_named(names: &Names, Variable { name, index }: &Variable) ->
 /// The variables whose final values the claims speak of.
 pub(crate) fn results(claims: &[Postcondition]) -> impl Iterator<Item = Var> {
     claims.iter().flat_map(|claim| {
-        let copies = |version| claim.slots.iter().map(move |slot| slot.of(version));
+        let copies =
+            |version| claim.slots.iter().chain(&claim.failure).map(move |slot| slot.of(version));
         claim.relation.versions().into_iter().flat_map(copies)
     })
 }
 
-impl Relation {
-    /// The relation on one output, given its final value in each of [`Relation::versions`].
-    /// Arrays are compared at an arbitrary index.
-    pub(crate) fn formula(self, terms: &mut Terms, values: &[Term]) -> Term {
-        if terms.rewrites.is_none() && values.iter().all(|&value| value == values[0]) {
-            return Term::TRUE;
+impl Postcondition {
+    /// The property, with no outputs listed.
+    pub(crate) fn conflict_free(names: &Names) -> Postcondition {
+        Postcondition {
+            relation: Relation::ConflictFree,
+            slots: Vec::new(),
+            failure: names.failure(),
         }
-        match self {
-            Relation::Equal(..) => terms.agree(values[0], values[1]),
-            Relation::ConflictFree => {
-                let index = terms.symbol(Symbol::Observed, Sort::Int);
-                let cells = [0, 1, 2, 3].map(|at| terms.cell(values[at], index));
-                terms.conflict_free(cells)
-            }
-        }
+    }
+
+    /// The flag that says whether a version has a value for this output. The flag itself always has.
+    pub(super) fn flag_for(&self, slot: Slot) -> Option<Slot> {
+        self.failure.filter(|&flag| flag != slot)
+    }
+
+    /// One output's values in the versions that are related, and the relation on them. Arrays are
+    /// compared at an arbitrary index.
+    pub(crate) fn formula(
+        &self,
+        terms: &mut Terms,
+        slot: Slot,
+        value: impl Fn(&mut Terms, Var) -> Term,
+    ) -> (Vec<Term>, Term) {
+        let observe = |version| Observation {
+            value: value(terms, slot.of(version)),
+            failed: self.flag_for(slot).map_or(Term::FALSE, |flag| value(terms, flag.of(version))),
+        };
+        let seen: Vec<Observation> = self.relation.versions().into_iter().map(observe).collect();
+        let formula = match self.relation {
+            _ if terms.rewrites.is_none() && seen.iter().all(|&own| own == seen[0]) => Term::TRUE,
+            Relation::Equal(..) => terms.alike(seen[0], seen[1]),
+            Relation::Refines { .. } => terms.refines(seen[0], seen[1]),
+            Relation::ConflictFree => terms.conflict_free([0, 1, 2, 3].map(|at| seen[at])),
+        };
+        (seen.iter().map(|own| own.value).collect(), formula)
     }
 }

@@ -44,6 +44,7 @@ struct Bindings {
     layers: Vec<Vec<SExpr>>,
     /// The scalars whose values do not follow from their arguments'.
     reads: Vec<Term>,
+    pairs: Vec<Term>,
 }
 
 pub(super) struct Encoder<'a> {
@@ -80,7 +81,7 @@ impl<'a> Encoder<'a> {
     ) -> Result<Query, OutOfTime> {
         let terms = self.terms;
         let open = |term| only.is_none_or(|only| only.contains(&term));
-        let Bindings { unknowns, layers, reads } = self.bind(&[formula], open, ticker)?;
+        let Bindings { unknowns, layers, reads, pairs } = self.bind(&[formula], open, ticker)?;
         let (mut conjuncts, mut watched) = (Vec::new(), Vec::new());
         for (term, name) in unknowns {
             let constant = self.declare(&name, &[], terms.sort(term));
@@ -92,6 +93,7 @@ impl<'a> Encoder<'a> {
             conjuncts.push(self.smt.eq(watcher, self.atoms[&term].0));
             watched.push((term, watcher));
         }
+        conjuncts.extend(self.injectivity(&pairs));
         conjuncts.push(self.atoms[&formula].0);
         let body = if conjuncts.len() == 1 { conjuncts[0] } else { self.call("and", &conjuncts) };
         self.assert(None, layers, body);
@@ -99,6 +101,21 @@ impl<'a> Encoder<'a> {
         (self.query.watched, constants) = watched.into_iter().unzip();
         self.query.get_values = line(&self.smt, "get-value", &[self.smt.list(constants)]);
         Ok(self.query)
+    }
+
+    /// That each pair of indices gives its row and its column back.
+    fn injectivity(&mut self, pairs: &[Term]) -> Vec<SExpr> {
+        let mut facts = Vec::new();
+        for (at, part) in
+            ["pair.row", "pair.column"].into_iter().enumerate().filter(|_| !pairs.is_empty())
+        {
+            let part = self.declare(part, &[Sort::Int], Sort::Int);
+            facts.extend(pairs.iter().map(|pair| {
+                let index = self.atoms[&self.terms.args(*pair)[at]].0;
+                self.smt.eq(self.smt.list(vec![part, self.atoms[pair].0]), index)
+            }));
+        }
+        facts
     }
 
     /// The commands for Horn clauses, and the name of each predicate.
@@ -156,8 +173,9 @@ impl<'a> Encoder<'a> {
                         (self.smt.atom(format!("t{number}")), self.apply(term, &args));
                     bindings.layers.resize(bindings.layers.len().max(height + 1), Vec::new());
                     bindings.layers[height].push(self.smt.list(vec![name, value]));
+                    bindings.pairs.extend((*op == Op::Apply(Func::Pair)).then_some(term));
                     let uninterpreted =
-                        matches!(op, Op::Apply(_) | Op::Select) || self.is_opaque(term);
+                        matches!(op, Op::Apply(_) | Op::Select | Op::Same) || self.is_opaque(term);
                     bindings
                         .reads
                         .extend((uninterpreted && terms.sort(term) != Sort::Array).then_some(term));
@@ -193,6 +211,18 @@ impl<'a> Encoder<'a> {
                 format!("F{number}.{}", self.names.spell(*slot, ""))
             }
             Op::Apply(Func::Invariant(_)) => "invariant".to_owned(),
+            Op::Apply(Func::Pair) => "pair".to_owned(),
+            Op::Apply(Func::Forall(_)) => "forall".to_owned(),
+            Op::Apply(Func::Witness(_)) => "witness".to_owned(),
+            Op::Apply(Func::Returns(callee)) => {
+                format!("returns.{}", self.names.procedure(*callee).name)
+            }
+            Op::Apply(Func::Height(callee)) => {
+                format!("height.{}", self.names.procedure(*callee).name)
+            }
+            Op::Apply(Func::Output(callee, _)) => {
+                format!("call.{}", self.names.procedure(*callee).name)
+            }
             Op::Apply(_) => "summary".to_owned(),
             _ => "opaque".to_owned(),
         };

@@ -12,8 +12,8 @@ pub(crate) trait Interpretation {
     fn scalar(&mut self, term: Term, args: &[Int]) -> Int;
     /// A cell of an array that is a symbol or an application.
     fn cell(&mut self, array: Term, index: &Int) -> Int;
-    /// A value that overrides the computed one, for a product or quotient.
-    fn nonlinear(&mut self, _: Term) -> Option<Int> {
+    /// A value that overrides the computed one, for a product, a quotient or equal arrays.
+    fn overridden(&mut self, _: Term) -> Option<Int> {
         None
     }
     /// Tells that `select` reads this cell of an array that is a symbol or an application.
@@ -57,7 +57,7 @@ impl Evaluator {
                 Op::Sum => (1..args.len())
                     .step_by(2)
                     .fold(arg(0).clone(), |sum, at| &sum + &(arg(at) * arg(at + 1))),
-                op @ (Op::Mul | Op::Div | Op::Rem) => match (meaning.nonlinear(term), op) {
+                op @ (Op::Mul | Op::Div | Op::Rem) => match (meaning.overridden(term), op) {
                     (Some(value), _) => value,
                     (_, Op::Div) => arg(0).quotient(arg(1)),
                     (_, Op::Rem) => arg(0).remainder(arg(1)),
@@ -74,7 +74,7 @@ impl Evaluator {
                     Ok(written) => written,
                     Err(array) => meaning.read(term, array, arg(1)),
                 },
-                Op::Same => Int::from(arg(0) == arg(1)),
+                Op::Same => meaning.overridden(term).unwrap_or_else(|| Int::from(arg(0) == arg(1))),
                 Op::Store => unreachable!("a store is an array"),
             };
             values.push(value);

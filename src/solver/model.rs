@@ -45,7 +45,7 @@ impl Model {
     /// The input that the model describes.
     pub(crate) fn input(&self, terms: &Terms, names: &Names) -> Option<Input> {
         let tables = self.tables(terms)?;
-        let mut input = Input::default();
+        let (mut input, mut pairs) = (Input::default(), FxHashMap::default());
         for ((op, args), value) in tables.entries {
             match op {
                 Op::Symbol(Symbol::Input(slot)) => match names.start(slot) {
@@ -53,6 +53,7 @@ impl Model {
                     Start::Cell(name, index) => input.set_cell(name.clone(), index.clone(), value),
                     _ => {}
                 },
+                Op::Apply(Func::Pair) => _ = pairs.insert(value, args),
                 Op::Apply(Func::Source(function)) => {
                     input.set_call(names.function_name(function).clone(), args, value);
                 }
@@ -61,9 +62,15 @@ impl Model {
         }
         for ((array, index), value) in tables.cells {
             if let Some(Symbol::Input(slot)) = terms.as_symbol(array)
-                && let Start::Array(name) = names.start(slot)
+                && let Start::Array(name, count) = names.start(slot)
             {
-                input.set_cell(name.clone(), index, value);
+                let mut indices = vec![index];
+                while let Some(parts) = pairs.get(&indices[0]).filter(|_| indices.len() < *count) {
+                    indices.splice(..1, parts.iter().cloned());
+                }
+                if indices.len() == *count {
+                    input.set_cell_at(name.clone(), indices, value);
+                }
             }
         }
         Some(input)
@@ -97,7 +104,7 @@ impl Interpretation for Tables<'_> {
         self.cells.get(&key).cloned().unwrap_or_else(|| arbitrary(key, Sort::Int))
     }
 
-    fn nonlinear(&mut self, term: Term) -> Option<Int> {
+    fn overridden(&mut self, term: Term) -> Option<Int> {
         self.watched.get(&term).cloned()
     }
 

@@ -35,7 +35,7 @@ pub fn plain_query(scenario: &Scenario) -> Option<String> {
             encoder.values.clear();
             encoder.block(&program.body, "true".to_owned())?;
             let values = scenario.outputs().iter().map(|(name, kind)| match kind {
-                Kind::Array => format!("(select {} index)", encoder.value(name, *kind)),
+                Kind::Array(_) => format!("(select {} index)", encoder.value(name, *kind)),
                 _ => encoder.value(name, *kind),
             });
             results.push(values.collect::<Vec<_>>());
@@ -76,7 +76,7 @@ impl Encoder {
         }
         let (symbol, sorts) = match kind {
             Kind::Scalar => (format!("s.{name}"), "() Int".to_owned()),
-            Kind::Array => (format!("a.{name}"), "() (Array Int Int)".to_owned()),
+            Kind::Array(_) => (format!("a.{name}"), "() (Array Int Int)".to_owned()),
             Kind::Function(arity) => {
                 (format!("f{arity}.{name}"), format!("({}) Int", "Int ".repeat(arity)))
             }
@@ -117,15 +117,15 @@ impl Encoder {
     }
 
     fn assign(&mut self, assign: &Assign, reached: &str) -> Option<()> {
-        let (Place { name, index }, op, operand) = match assign {
+        let (Place { name, indices }, op, operand) = match assign {
             Assign::Set(place, value) => (place, None, self.integer(value)),
             Assign::Update(place, op, value) => (place, Some(*op), self.integer(value)),
             Assign::Increment(place) => (place, Some(BinaryOp::Add), "1".to_owned()),
             Assign::Decrement(place) => (place, Some(BinaryOp::Sub), "1".to_owned()),
             Assign::Simultaneous(_) => return None,
         };
-        let index = index.as_ref().map(|index| self.integer(index));
-        let kind = if index.is_some() { Kind::Array } else { Kind::Scalar };
+        let index = indices.first().map(|index| self.integer(index));
+        let kind = if index.is_some() { Kind::Array(1) } else { Kind::Scalar };
         let whole = self.value(name, kind);
         let old = index.as_ref().map_or(whole.clone(), |index| format!("(select {whole} {index})"));
         let mut new = op.map_or(operand.clone(), |op| format!("({} {old} {operand})", symbol(op)));
@@ -149,7 +149,7 @@ impl Encoder {
             ExprKind::Text(text) => Int::from_text(text).to_string(),
             ExprKind::Name(name) => self.value(name, Kind::Scalar),
             ExprKind::Cell(name, index) => {
-                format!("(select {} {})", self.value(name, Kind::Array), self.integer(index))
+                format!("(select {} {})", self.value(name, Kind::Array(1)), self.integer(&index[0]))
             }
             ExprKind::Call(name, args) => {
                 let function = self.value(name, Kind::Function(args.len()));
@@ -164,6 +164,7 @@ impl Encoder {
                 let cond = self.condition(cond);
                 format!("(ite {cond} {} {})", self.integer(then), self.integer(otherwise))
             }
+            ExprKind::Quantified(_) => unreachable!("no benchmark has a quantifier"),
             ExprKind::Unary(..) | ExprKind::Binary(..) => {
                 format!("(ite {} 1 0)", self.condition(expr))
             }
@@ -174,7 +175,7 @@ impl Encoder {
         use BinaryOp::{And, Eq, Ge, Gt, Le, Lt, Ne, Or};
         match &expr.node {
             ExprKind::Unary(UnaryOp::Not, operand) => format!("(not {})", self.condition(operand)),
-            ExprKind::Binary(op @ (And | Or), left, right) => {
+            ExprKind::Binary(op @ (And | Or | BinaryOp::Implies), left, right) => {
                 format!("({} {} {})", symbol(*op), self.condition(left), self.condition(right))
             }
             ExprKind::Binary(op @ (Lt | Le | Gt | Ge | Eq | Ne), left, right) => {
@@ -200,5 +201,6 @@ fn symbol(op: BinaryOp) -> &'static str {
         BinaryOp::Ne => "distinct",
         BinaryOp::And => "and",
         BinaryOp::Or => "or",
+        BinaryOp::Implies => "=>",
     }
 }

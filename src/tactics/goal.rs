@@ -138,7 +138,7 @@ impl<'a> Goal<'a> {
     }
 
     pub(crate) fn inputs(&self) -> Rc<Inputs> {
-        self.inputs.get_or_init(|| Rc::new(Inputs::new(self.program))).clone()
+        self.inputs.get_or_init(|| Rc::new(Inputs::new(self.program, self.deadline()))).clone()
     }
 
     pub(super) fn samples(&mut self) -> Result<Rc<Samples>, OutOfTime> {

@@ -15,6 +15,7 @@ use crate::certificate::{Claim, Keep, Relation, Rule};
 use crate::core::{Op, Output, Symbol, Term, WAYS};
 use crate::effort::proving::{CASE_SEARCH, FEW_OUTPUTS, MAX_CASES};
 use crate::kernel::Error;
+use crate::lang::version::Version;
 use crate::solver::Halt;
 
 /// What a product covers.
@@ -75,9 +76,18 @@ fn missing_equalities(
     let ways = WAYS.iter().filter(|way| way.iter().all(|&pair| samples.agree(output, pair)));
     let missing = ways.map(|way| {
         let unknown = way.iter().filter(|&&pair| !goal.kernel.ledger().agree(output.slot, pair));
-        let first_twins =
-            unknown.map(|&(left, right)| [left, right].map(|own| goal.program.first_twin(own)));
-        first_twins.map(|[left, right]| Relation::Equal(left.min(right), left.max(right))).collect()
+        let relation = |&(old, new): &(Version, Version)| {
+            let is_equal = samples.agree(output, (new, old));
+            let [old, new] = [old, new].map(|own| goal.program.first_twin(own));
+            if is_equal {
+                Relation::Equal(old.min(new), old.max(new))
+            } else {
+                Relation::Refines { old, new }
+            }
+        };
+        let mut relations: Vec<Relation> = unknown.map(relation).collect();
+        relations.dedup();
+        relations
     });
     missing.min_by_key(Vec::len)
 }

@@ -7,9 +7,11 @@ use smallvec::SmallVec;
 
 use crate::core::{Expr, Operator, Program, Start, Stmt, each_statement};
 use crate::effort::search::{OVERRUN, POINTED, POOLS, SIZES, USUAL_SIZES};
+use crate::lang::budget::Deadline;
 use crate::lang::int::Int;
 use crate::lang::interp::Input;
 use crate::lang::syntax::ast::Name;
+use crate::witness::Shapes;
 
 /// Narrow ranges make values collide, and wide ones tell them apart.
 const RANGES: [(i64, i64); 8] =
@@ -24,6 +26,9 @@ pub(crate) struct Inputs {
     limits: Vec<Name>,
     /// The edits' own first, and then the rarest.
     constants: Vec<Int>,
+    /// Makes inputs that pass a `requires`, and lists that end, if the scenario needs those.
+    shapes: Option<Shapes>,
+    deadline: Deadline,
 }
 
 fn pool((low, high): (i64, i64)) -> Vec<Int> {
@@ -38,15 +43,25 @@ fn commonness(counts: [usize; 4]) -> (usize, usize) {
 }
 
 impl Inputs {
-    pub(crate) fn new(program: &Program) -> Inputs {
+    pub(crate) fn new(program: &Program, deadline: Deadline) -> Inputs {
         let (mut limits, mut counts) =
             (BTreeSet::new(), rustc_hash::FxHashMap::<Int, [usize; 4]>::default());
-        for (at, code) in program.versions.iter().enumerate() {
+        let bodies = program.names.procedures().map(|own| (own.version.index(), &own.body));
+        for (at, code) in program.versions.iter().enumerate().chain(bodies) {
             each_statement(code, &mut |stmt| {
                 for expr in stmt.expressions() {
                     let mut count = |value: Int| counts.entry(value.abs()).or_default()[at] += 1;
                     let whole = harvest(expr, &mut count);
                     count(whole.offset);
+                    // What a recursion is given bounds its depth, as a limit does a loop.
+                    expr.each(&mut |part| {
+                        if let Expr::Apply(Operator::Returns(callee), inputs) = part {
+                            let args = &inputs[..program.names.procedure(*callee).arity];
+                            args.iter().for_each(|arg| {
+                                compared(arg, true, &mut |var| _ = limits.insert(var.slot()))
+                            });
+                        }
+                    });
                 }
                 if let Stmt::Loop(repeat) = stmt {
                     compared(&repeat.cond, false, &mut |var| _ = limits.insert(var.slot()));
@@ -62,9 +77,12 @@ impl Inputs {
         let starts = || program.names.slots().map(|(_, start)| start);
         let scalar =
             |start: &Start| if let Start::Scalar(name) = start { Some(name.clone()) } else { None };
-        let array =
-            |start: &Start| if let Start::Array(name) = start { Some(name.clone()) } else { None };
+        let array = |start: &Start| {
+            if let Start::Array(name, _) = start { Some(name.clone()) } else { None }
+        };
         Inputs {
+            shapes: Shapes::if_needed(&program.scenario),
+            deadline,
             scalars: starts().filter_map(scalar).take(POOLS.0).collect(),
             arrays: starts().filter_map(array).take(POOLS.0).collect(),
             limits: limits
@@ -78,6 +96,13 @@ impl Inputs {
 
     /// Small values, and for every third seed the programs' constants and their neighbours too.
     pub(crate) fn small(&self, seed: u64) -> Input {
+        match &self.shapes {
+            Some(shapes) if seed % 4 != 3 => shapes.input(seed, self.deadline),
+            _ => self.shapeless(seed),
+        }
+    }
+
+    fn shapeless(&self, seed: u64) -> Input {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut cells = pool(RANGES[seed as usize % RANGES.len()]);
         let mut scalars = pool(SCALAR_RANGES[seed as usize % SCALAR_RANGES.len()]);
@@ -145,7 +170,7 @@ impl Inputs {
     /// An input on which loops make about `length` trips, over cells that are often all alike.
     pub(crate) fn long(&self, length: i64, seed: u64) -> Input {
         let mut random = fastrand::Rng::with_seed(seed);
-        let mut input = self.small(seed);
+        let mut input = self.shapeless(seed);
         for name in &self.limits {
             // Of several limits, some are where loops start.
             let value = if seed == 0 || random.u8(..3) > 0 { length } else { random.i64(0..=1) };

@@ -4,58 +4,12 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::core::{Expr, Ghost, Loop, Names, Operator, Start, Stmt, Var};
+use super::value::{Value, pair};
+use crate::core::{Expr, Ghost, Loop, Names, Operator, Procedure, Stmt, Var};
+use crate::effort::search::MAX_CALL_DEPTH;
 use crate::lang::budget::{Deadline, MAX_VALUE_BITS, Ticker};
 use crate::lang::int::Int;
 use crate::lang::interp::Input;
-use crate::lang::syntax::ast::Name;
-
-/// A condition's value is 0 or 1.
-#[derive(Clone, Debug)]
-pub(crate) enum Value {
-    Int(Int),
-    Array(Rc<Cells>),
-}
-
-/// An array: the input's, but for the cells written.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Cells {
-    input_name: Option<Name>,
-    pub(crate) written: FxHashMap<Int, Int>,
-    pub(crate) last_written: Option<Int>,
-}
-
-impl Value {
-    /// The value of a scalar, or of an array at `index`.
-    pub(crate) fn at(&self, index: &Int, input: &Input) -> Int {
-        match self {
-            Value::Int(value) => value.clone(),
-            Value::Array(cells) => match (cells.written.get(index), &cells.input_name) {
-                (Some(value), _) => value.clone(),
-                (None, Some(name)) => input.cell(name, index),
-                (None, None) => Int::ZERO,
-            },
-        }
-    }
-
-    pub(crate) fn cells(&self) -> Option<&Cells> {
-        match self {
-            Value::Int(_) => None,
-            Value::Array(cells) => Some(cells),
-        }
-    }
-
-    pub(crate) fn initial(start: &Start, input: &Input) -> Value {
-        match start {
-            Start::Scalar(name) => Value::Int(input.scalar(name)),
-            Start::Cell(name, index) => Value::Int(input.cell(name, index)),
-            Start::Array(name) => {
-                Value::Array(Rc::new(Cells { input_name: Some(name.clone()), ..Cells::default() }))
-            }
-            Start::Zero(_) => Value::Int(Int::ZERO),
-        }
-    }
-}
 
 /// Why a run did not finish.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,6 +34,13 @@ pub(crate) struct Machine<'a> {
     pub(crate) input: &'a Input,
     /// `None` until first used.
     values: Vec<Option<Value>>,
+    /// What `x@old_a` stands for, where it is not the current value.
+    pub(crate) old: FxHashMap<Var, Value>,
+    /// The variable of each quantifier that is being evaluated, innermost last.
+    bound: Vec<(u32, Int)>,
+    /// The last call, whose outputs are read one by one. They are absent if it failed an `assume`.
+    last_call: Option<(Procedure, Vec<Value>, Option<Vec<Value>>)>,
+    depth: usize,
     pub(crate) fuel: u64,
     ticker: Ticker,
 }
@@ -90,6 +51,10 @@ impl<'a> Machine<'a> {
             names,
             input,
             values: vec![None; names.var_count()],
+            old: FxHashMap::default(),
+            bound: Vec::new(),
+            last_call: None,
+            depth: 0,
             fuel,
             ticker: deadline.ticker(),
         }
@@ -115,12 +80,7 @@ impl<'a> Machine<'a> {
         for stmt in block {
             self.spend()?;
             match stmt {
-                Stmt::Assign(var, Expr::Var(source)) => {
-                    self.values[var.index()] = Some(self.load(*source).clone());
-                }
-                Stmt::Assign(var, value) => {
-                    self.values[var.index()] = Some(Value::Int(self.evaluate(value)?));
-                }
+                Stmt::Assign(var, value) => self.values[var.index()] = Some(self.whole(value)?),
                 Stmt::Store(array, index, value) => {
                     let (index, value) = (self.evaluate(index)?, self.evaluate(value)?);
                     if let Value::Array(cells) = self.load(*array) {
@@ -154,20 +114,103 @@ impl<'a> Machine<'a> {
         Ok(())
     }
 
-    fn holds(&mut self, cond: &Expr) -> Result<bool, Stop> {
+    pub(crate) fn set(&mut self, var: Var, value: Value) {
+        self.values[var.index()] = Some(value);
+    }
+
+    /// A machine in the same state, with no fuel yet.
+    pub(crate) fn fork(&self) -> Machine<'a> {
+        Machine {
+            values: self.values.clone(),
+            ..Machine::new(self.names, self.input, 0, Deadline::NEVER)
+        }
+    }
+
+    /// The outputs of a recursive call, or `None` if it fails an `assume`.
+    pub(crate) fn call(
+        &mut self,
+        callee: Procedure,
+        inputs: Vec<Value>,
+    ) -> Result<Option<Vec<Value>>, Stop> {
+        if let Some((last, before, outputs)) = &self.last_call
+            && *last == callee
+            && before.iter().zip(&inputs).all(|(x, y)| x.same(y, self.input))
+        {
+            return Ok(outputs.clone());
+        } else if self.depth == MAX_CALL_DEPTH {
+            return Err(Stop::Exhausted);
+        }
+        let (definition, empty) = (self.names.procedure(callee), vec![None; self.values.len()]);
+        let caller = std::mem::replace(&mut self.values, empty);
+        definition
+            .inputs
+            .iter()
+            .zip(&inputs)
+            .for_each(|(slot, value)| self.set(slot.of(definition.version), value.clone()));
+        self.depth += 1;
+        let ended = self.run(&definition.body, &mut ());
+        self.depth -= 1;
+        let outputs =
+            definition.outputs.iter().map(|slot| self.value(slot.of(definition.version))).collect();
+        self.values = caller;
+        let outputs = match ended {
+            Ok(()) => Some(outputs),
+            Err(Stop::AssumeFailed) => None,
+            Err(Stop::Exhausted) => return Err(Stop::Exhausted),
+        };
+        self.last_call = Some((callee, inputs, outputs.clone()));
+        Ok(outputs)
+    }
+
+    fn call_on(&mut self, callee: Procedure, inputs: &[Expr]) -> Result<Option<Vec<Value>>, Stop> {
+        let inputs = inputs.iter().map(|input| self.whole(input)).collect::<Result<_, _>>()?;
+        self.call(callee, inputs)
+    }
+
+    /// The value of an expression of any sort.
+    fn whole(&mut self, expr: &Expr) -> Result<Value, Stop> {
+        Ok(match expr {
+            Expr::Var(var) => self.load(*var).clone(),
+            Expr::Ghost(Ghost::Old(var)) => {
+                self.old.get(var).cloned().unwrap_or_else(|| self.value(*var))
+            }
+            Expr::Ghost(Ghost::Input(slot)) => Value::initial(self.names.start(*slot), self.input),
+            Expr::Ghost(Ghost::Each) => Value::Int(Int::ZERO),
+            Expr::Apply(Operator::Output(callee, at), inputs) => {
+                self.call_on(*callee, inputs)?.ok_or(Stop::AssumeFailed)?.swap_remove(*at)
+            }
+            _ => Value::Int(self.evaluate(expr)?),
+        })
+    }
+
+    fn forall(&mut self, own: u32, operands: &[Expr]) -> Result<bool, Stop> {
+        let (mut at, high) = (self.evaluate(&operands[0])?, self.evaluate(&operands[1])?);
+        while at < high {
+            self.spend()?;
+            self.bound.push((own, at.clone()));
+            let holds = self.holds(&operands[2]);
+            self.bound.pop();
+            if !holds? {
+                return Ok(false);
+            }
+            at = &at + &Int::ONE;
+        }
+        Ok(true)
+    }
+
+    pub(crate) fn holds(&mut self, cond: &Expr) -> Result<bool, Stop> {
         Ok(!self.evaluate(cond)?.is_zero())
     }
 
-    fn evaluate(&mut self, expr: &Expr) -> Result<Int, Stop> {
+    pub(crate) fn evaluate(&mut self, expr: &Expr) -> Result<Int, Stop> {
         let input = self.input;
         let (operator, operands) = match expr {
             Expr::Int(value) => return Ok(value.clone()),
             Expr::Bool(value) => return Ok(Int::from(*value)),
             Expr::Var(var) => return Ok(self.load(*var).at(&Int::ZERO, input)),
-            Expr::Ghost(Ghost::Input(slot)) => {
-                return Ok(Value::initial(self.names.start(*slot), input).at(&Int::ZERO, input));
+            Expr::Ghost(_) | Expr::Apply(Operator::Output(..), _) => {
+                return Ok(self.whole(expr)?.at(&Int::ZERO, input));
             }
-            Expr::Ghost(_) => unreachable!("the kernel lets no program read it"),
             Expr::Apply(operator, operands) => (*operator, &**operands),
         };
         Ok(match (operator, operands) {
@@ -176,13 +219,24 @@ impl<'a> Machine<'a> {
                     operands.iter().map(|arg| self.evaluate(arg)).collect();
                 input.call(self.names.function_name(function), &args?)
             }
-            (Operator::Select, [Expr::Var(array), index]) => {
-                let index = self.evaluate(index)?;
-                self.load(*array).at(&index, input)
+            (Operator::Select, [array, index]) => {
+                self.whole(array)?.at(&self.evaluate(index)?, input)
             }
-            (Operator::Select, [Expr::Ghost(Ghost::Input(slot)), index]) => {
-                Value::initial(self.names.start(*slot), input).at(&self.evaluate(index)?, input)
+            (Operator::Same, [left, right]) => {
+                Int::from(self.whole(left)?.same(&self.whole(right)?, input))
             }
+            (Operator::Returns(callee), _) => match self.call_on(callee, operands) {
+                Err(Stop::AssumeFailed) => Int::ZERO,
+                called => Int::from(called?.is_some()),
+            },
+            (Operator::Forall(own), _) => Int::from(self.forall(own, operands)?),
+            (Operator::Bound(own), _) => self
+                .bound
+                .iter()
+                .rfind(|bound| bound.0 == own)
+                .expect("it is in its quantifier")
+                .1
+                .clone(),
             (Operator::Not, [operand]) => Int::from(!self.holds(operand)?),
             (Operator::And, [left, right]) => Int::from(self.holds(left)? && self.holds(right)?),
             (Operator::Or, [left, right]) => Int::from(self.holds(left)? || self.holds(right)?),
@@ -202,6 +256,7 @@ impl<'a> Machine<'a> {
                     Operator::Sub => &left - &right,
                     Operator::Mul if bits > MAX_VALUE_BITS => return Err(Stop::Exhausted),
                     Operator::Mul => &left * &right,
+                    Operator::Pair => pair(&left, &right),
                     Operator::Div => left.quotient(&right),
                     Operator::Rem => left.remainder(&right),
                     Operator::Less => Int::from(left < right),

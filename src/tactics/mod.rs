@@ -25,12 +25,11 @@ mod search;
 mod sweep;
 mod tactic;
 mod unroll;
+mod value;
 
 pub use goal::Goal;
 pub(crate) use induction::{Induction, Scope, review_hints};
 pub(crate) use invariants::Guesses;
-#[cfg(test)]
-pub(crate) use machine::Value;
 pub(crate) use machine::{Machine, Stop};
 pub(crate) use obstacle::{Obstacle, Setback};
 pub(crate) use paper::Paper;
@@ -41,6 +40,8 @@ pub(crate) use search::{AlongRuns, Testing, Unrolling};
 pub(crate) use sweep::Sweep;
 pub use tactic::{Budget, Ending, Tactic};
 pub(crate) use unroll::{Bounds, unroll};
+#[cfg(test)]
+pub(crate) use value::{Value, pair};
 #[cfg(test)]
 pub(crate) use {
     alignments::Adjustment,

@@ -13,7 +13,7 @@ pub(crate) struct Replays<'a> {
     /// Go on after a conflict.
     all_outputs: bool,
     deadline: Deadline,
-    /// By output name, in the order found.
+    /// By output name, in the order found. A wrong ending has the empty name, and settles all.
     pub(crate) conflicts: IndexMap<Name, Conflict>,
     /// Whether all four versions have been seen to finish on one input.
     pub(crate) all_finished: bool,
@@ -39,7 +39,10 @@ impl<'a> Replays<'a> {
     }
 
     pub(super) fn leaves_open(&self, name: &Name) -> bool {
-        self.conflicts.is_empty() || (self.all_outputs && !self.conflicts.contains_key(name))
+        self.conflicts.is_empty()
+            || (self.all_outputs
+                && !self.conflicts.contains_key(name)
+                && !self.conflicts.contains_key(""))
     }
 
     /// Runs the versions, with more fuel for a longer program, and gives the steps taken.
@@ -61,8 +64,10 @@ impl<'a> Replays<'a> {
                 Replay::Agrees => self.all_finished = true,
                 Replay::Conflict(conflict) => {
                     self.all_finished = true;
-                    self.conflicts.insert(conflict.output_name().into(), conflict);
-                    if self.all_outputs {
+                    let name = Name::from(conflict.output_name());
+                    let goes_on = self.all_outputs && !name.is_empty();
+                    self.conflicts.entry(name).or_insert(conflict);
+                    if goes_on {
                         continue;
                     }
                 }

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use super::goal::Goal;
 use super::tactic::{Budget, Ending, Tactic};
 use crate::certificate::{Choice, Claim, Leaf, Lemma, Relation};
-use crate::core::{Output, Term};
+use crate::core::{Output, Term, Terms, Var};
 use crate::effort::kernel::CASE_EFFORT;
 use crate::effort::proving::ALL_CASES_EFFORT;
-use crate::kernel::FinalState;
+use crate::kernel::{FinalState, Postcondition};
 use crate::lang::budget::OutOfTime;
 use crate::lang::version::Version;
 use crate::solver::Halt;
@@ -65,8 +65,12 @@ pub(super) fn values(goal: &mut Goal<'_>, states: &[FinalState], output: &Output
 /// The equalities of open outputs that these states show, and that are not yet known.
 fn equal_terms(goal: &mut Goal<'_>, states: &[FinalState]) -> Vec<Claim> {
     let mut found: BTreeMap<Relation, Vec<Output>> = BTreeMap::new();
+    let flag =
+        goal.program.outputs.iter().find(|own| Some(own.slot) == goal.program.names.failure());
+    let flags = flag.map_or(vec![Term::FALSE; 4], |flag| values(goal, states, flag));
     for output in goal.open_outputs() {
-        let values = values(goal, states, &output);
+        let values = values(goal, states, &output).into_iter().zip(flags.iter().copied());
+        let values: Vec<_> = values.collect();
         for (at, own) in Version::ALL.into_iter().enumerate() {
             let Some(same) = values[..at].iter().position(|&other| other == values[at]) else {
                 continue;
@@ -104,9 +108,13 @@ pub(super) fn offer_cases(
         if total == 0 {
             break;
         }
-        let (values, prover) = (values(goal, states, &output), &mut goal.kernel.prover);
-        let (property, mut effort) =
-            (Relation::ConflictFree.formula(&mut prover.terms, &values), CASE_EFFORT);
+        let (names, prover, mut effort) =
+            (&goal.program.names, &mut goal.kernel.prover, CASE_EFFORT);
+        let value = |terms: &mut Terms, var: Var| {
+            states[var.version().index()].value(terms, names, var.slot())
+        };
+        let (_, property) =
+            Postcondition::conflict_free(names).formula(&mut prover.terms, output.slot, value);
         proved.extend(prover.holds_by_cases(property, &mut effort).then_some(output));
         total = total.saturating_sub(CASE_EFFORT - effort);
     }

@@ -3,7 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::inputs::Inputs;
-use super::machine::{Machine, Observer, Stop, Value};
+use super::machine::{Machine, Observer, Stop};
+use super::value::Value;
 use crate::core::{Loop, LoopId, Output, Program, Slot};
 use crate::effort::guessing::{SAMPLE_FUEL, SAMPLES};
 use crate::lang::budget::{Deadline, OutOfTime};
@@ -90,18 +91,26 @@ impl Samples {
 
     fn compare(&mut self, slot: Slot, machine: &Machine<'_>) {
         let values = Version::ALL.map(|version| machine.value(slot.of(version)));
+        let flag = machine.names.failure().filter(|&flag| flag != slot);
+        let failed = |own| {
+            flag.is_some_and(|flag| {
+                !machine.value(flag.of(own)).at(&Int::ZERO, machine.input).is_zero()
+            })
+        };
         let written = values.iter().filter_map(Value::cells).flat_map(|cells| cells.written.keys());
         for index in written.chain([&Int::ZERO]) {
             let cells = values.each_ref().map(|value| value.at(index, machine.input));
-            for (at, left) in Version::ALL.into_iter().enumerate() {
-                let others =
-                    Version::ALL[at + 1..].iter().filter(|right| cells[at] != cells[right.index()]);
-                self.differing.extend(others.map(|&right| (slot, left, right)));
+            for (old, new) in
+                Version::ALL.into_iter().flat_map(|old| Version::ALL.map(|new| (old, new)))
+            {
+                if !failed(new) && (failed(old) || cells[old.index()] != cells[new.index()]) {
+                    self.differing.insert((slot, old, new));
+                }
             }
         }
     }
 
-    /// Whether two versions, the earlier first, gave the same output on every sample.
+    /// Whether the second version refined the first on every sample.
     pub(super) fn agree(&self, output: &Output, (left, right): (Version, Version)) -> bool {
         !self.differing.contains(&(output.slot, left, right))
     }

@@ -6,10 +6,11 @@ use rustc_hash::FxHashMap;
 
 use super::machine::{Machine, Observer, Stop};
 use crate::core::{
-    Block, Executor, Hooks, Loop, LoopId, Names, Op, Output, Program, Slot, Sort, Start, Stmt,
-    Symbol, Term, Terms, Unbound, each_statement,
+    Block, Executor, Func, Hooks, Loop, LoopId, Names, Op, Output, Program, Slot, Sort, Start,
+    Stmt, Symbol, Term, Terms, Unbound, each_statement,
 };
-use crate::effort::search::{GUIDE, MAX_TRIPS};
+use crate::effort::search::{EXTRA_VALUES, GUIDE, MAX_TRIPS, MAX_UNROLLED_CALLS, MAX_VALUES};
+use crate::kernel::{Call, Postcondition, body_at, quantifiers};
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::int::Int;
 use crate::lang::interp::Input;
@@ -75,7 +76,13 @@ pub(crate) struct Unrolled {
     /// For each version, that each `assume` holds if it is reached.
     pub(crate) assumed: [Vec<Term>; 4],
     /// Each output's four values, at the observed index if it is an array.
+    #[cfg_attr(
+        not(test),
+        expect(dead_code, reason = "the tests hold them against the interpreter")
+    )]
     pub(crate) values: Vec<[Term; 4]>,
+    /// That each of those is conflict-free.
+    goals: Vec<Term>,
     /// Whether any run was left out.
     pub(crate) partial: bool,
 }
@@ -83,9 +90,7 @@ pub(crate) struct Unrolled {
 impl Unrolled {
     /// That all four finish, and some output is in conflict.
     pub(crate) fn conflict(&self, terms: &mut Terms) -> Term {
-        let goals: Vec<Term> =
-            self.values.iter().map(|&values| terms.conflict_free(values)).collect();
-        let goal = terms.and(&goals);
+        let goal = terms.and(&self.goals);
         let both = [self.finishing(terms, &Version::ALL), terms.not(goal)];
         terms.and(&both)
     }
@@ -124,14 +129,125 @@ pub(crate) fn unroll(
         )?;
     }
     let index = executor.terms.symbol(Symbol::Observed, Sort::Int);
-    let mut values = Vec::new();
+    let (property, mut values, mut goals) =
+        (Postcondition::conflict_free(names), Vec::new(), Vec::new());
+    let slots = outputs.iter().map(|output| output.slot).chain(names.failure());
+    let ends = executor.values(slots.flat_map(|slot| Version::ALL.map(|version| slot.of(version))));
     for output in outputs {
         deadline.check()?;
-        let whole = Version::ALL.map(|version| executor.value(output.slot.of(version)));
-        values.push(whole.map(|value| executor.terms.cell(value, index)));
+        let (whole, goal) = property.formula(terms, output.slot, |_, var| ends[&var]);
+        values.push([0, 1, 2, 3].map(|at| terms.cell(whole[at], index)));
+        goals.push(goal);
     }
-    let within = within.map(|cuts| terms.and(&cuts));
-    Ok(Unrolled { partial: within != [Term::TRUE; 4], within, assumed, values })
+    let mut within = within.map(|cuts| terms.and(&cuts));
+    if names.procedures().len() > 0 || terms.has_quantifiers() {
+        let mut expander = Expander {
+            names,
+            bounds,
+            calls_left: MAX_UNROLLED_CALLS,
+            expanded: FxHashMap::default(),
+            cuts: Vec::new(),
+            deadline,
+        };
+        let mut roots: Vec<&mut Term> = within.iter_mut().collect();
+        roots.extend(
+            assumed.iter_mut().flatten().chain(values.iter_mut().flatten()).chain(&mut goals),
+        );
+        let (expanded, cut) = expander.expand(terms, roots.iter().map(|root| **root).collect())?;
+        roots.into_iter().zip(expanded).for_each(|(root, new)| *root = new);
+        within = within.map(|own| terms.and(&[own, cut]));
+    }
+    let partial = within != [Term::TRUE; 4] || names.procedures().len() > 0;
+    Ok(Unrolled { partial, within, assumed, values, goals })
+}
+
+/// Spells out recursive calls and quantifiers, as far as loops are unrolled.
+struct Expander<'a> {
+    names: &'a Names,
+    bounds: &'a Bounds,
+    calls_left: usize,
+    /// Whether each call returns within the bounds, and its outputs.
+    expanded: FxHashMap<Call, (Term, Vec<Term>)>,
+    /// That each quantifier's range is within the bounds.
+    cuts: Vec<Term>,
+    deadline: Deadline,
+}
+
+impl Expander<'_> {
+    /// A call that is left over counts as not returning. Also gives what was cut off.
+    fn expand(
+        &mut self,
+        terms: &mut Terms,
+        mut roots: Vec<Term>,
+    ) -> Result<(Vec<Term>, Term), OutOfTime> {
+        let depth = self.bounds.trips + self.bounds.longer.values().max().unwrap_or(&0);
+        roots.push(Term::TRUE);
+        for level in 0.. {
+            self.deadline.check()?;
+            let (is_last, mut changed) = (level > depth, false);
+            roots = terms.transform(&roots, |terms, term, args| {
+                let term = match terms.op(term) {
+                    Op::Apply(Func::Forall(_) | Func::Returns(_) | Func::Output(..)) => {
+                        terms.rebuild(term, args)
+                    }
+                    _ => return None,
+                };
+                changed = true;
+                Some(self.spell_out(terms, term, depth, is_last))
+            });
+            self.cuts.extend(roots.pop());
+            roots.push(terms.and(&std::mem::take(&mut self.cuts)));
+            if !changed {
+                break;
+            }
+        }
+        let cut = roots.pop().expect("it was put last");
+        Ok((roots, cut))
+    }
+
+    fn spell_out(&mut self, terms: &mut Terms, term: Term, depth: usize, is_last: bool) -> Term {
+        let Some(call) = Call::of(terms, term) else { return self.quantifier(terms, term, depth) };
+        let position =
+            if let &Op::Apply(Func::Output(_, at)) = terms.op(term) { Some(at) } else { None };
+        if !is_last && self.calls_left > 0 && !self.expanded.contains_key(&call) {
+            self.calls_left -= 1;
+            let (mut cuts, mut assumed) = (Vec::new(), Vec::new());
+            let hooks = &mut Unroller {
+                bounds: self.bounds,
+                trips_left: MAX_TRIPS,
+                cuts: &mut cuts,
+                assumed: &mut assumed,
+            };
+            if let Ok(outputs) = call.execute(terms, self.names, hooks, self.deadline) {
+                self.expanded.insert(call.clone(), (terms.and(&[cuts, assumed].concat()), outputs));
+            }
+        }
+        match (self.expanded.get(&call).filter(|_| !is_last), position) {
+            (Some((_, outputs)), Some(at)) => outputs[at],
+            (Some((returns, _)), None) => *returns,
+            (None, Some(_)) => terms.symbol(Symbol::StandIn(Term::ZERO), terms.sort(term)),
+            (None, None) => Term::FALSE,
+        }
+    }
+
+    fn quantifier(&mut self, terms: &mut Terms, all: Term, depth: usize) -> Term {
+        let quantifier = quantifiers(terms, &[all]).pop().expect("it is the outermost");
+        let (low, high) = (terms.args(all)[0], terms.args(all)[1]);
+        let length = terms.sub(high, low);
+        let constant =
+            terms.constant(length).and_then(Int::to_i64).map(|length| length.max(0) as usize);
+        let count = constant.unwrap_or(depth + EXTRA_VALUES).min(MAX_VALUES) as i64;
+        let most = terms.int(count);
+        self.cuts.push(terms.at_most(length, most));
+        let mut each = Vec::new();
+        for offset in (0..count).take_while(|_| self.deadline.check().is_ok()) {
+            let offset = terms.int(offset);
+            let (in_range, at) = (terms.less(offset, length), terms.add(low, offset));
+            let holds = body_at(terms, quantifier, at);
+            each.push(terms.implies(in_range, holds));
+        }
+        terms.and(&each)
+    }
 }
 
 struct Unroller<'a> {

@@ -80,7 +80,9 @@ struct Case {
 
 impl Case {
     fn run(seed: u64, inputs: &[Input], options: &Options) -> Case {
-        let texts = generate::scenario(seed);
+        let forms =
+            if seed % 3 == 2 { generate::Forms::some(seed) } else { generate::Forms::default() };
+        let texts = generate::scenario_with(seed, forms);
         let scenario = parse(&texts);
         let shows_conflict =
             |input| oracle::conflicts(&scenario, input, ENUMERATION_FUEL) == Some(true);

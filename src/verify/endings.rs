@@ -36,7 +36,7 @@ pub(super) fn observe(goal: &mut Goal<'_>, input: &Input, fuel: u64) -> Result<S
         End::AssumeFailed(_) | End::OutOfFuel(_) | End::ValueTooLarge => {
             _ = goal.replays.merge_stopped.get_or_insert_with(|| (input.clone(), merge.end))
         }
-        End::OutOfTime => {}
+        End::OutOfTime | End::AssertFailed(_) => {}
     }
     Ok(Seen { steps: steps + merge.steps, all_finished: merge.end == End::Finished })
 }

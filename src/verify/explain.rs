@@ -110,6 +110,9 @@ fn claim(claim: &Claim) -> String {
     match claim.relation {
         _ if outputs.is_empty() => "there is no output to be in conflict".to_owned(),
         Relation::Equal(left, right) => format!("{left} and {right} agree on {}", listed(&outputs)),
+        Relation::Refines { old, new } => {
+            format!("{new} fails, or agrees with {old} on {}", listed(&outputs))
+        }
         Relation::ConflictFree => format!("there is no conflict in {}", listed(&outputs)),
     }
 }

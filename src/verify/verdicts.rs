@@ -45,8 +45,10 @@ pub(super) fn verdicts(
     let mut by_name: FxHashMap<&str, Vec<&Output>> = FxHashMap::default();
     unproved.iter().for_each(|own| by_name.entry(&own.name).or_default().push(own));
     let each = scenario.outputs().iter().filter(|_| options.all_outputs).map(|(name, _)| {
-        let unproved = by_name.get(name.as_str()).map_or(&[][..], Vec::as_slice);
-        (name.to_string(), verdict(conflicts.get(name), unproved))
+        // Without a proof, the flag `_failed` is open, and every output with it.
+        let otherwise = if proof.is_some() { &[][..] } else { &unproved };
+        let unproved = by_name.get(name.as_str()).map_or(otherwise, Vec::as_slice);
+        (name.to_string(), verdict(conflicts.get(name).or(conflicts.get("")), unproved))
     });
     (verdict(conflicts.values().next(), &unproved), each.collect())
 }

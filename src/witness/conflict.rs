@@ -122,11 +122,6 @@ impl Conflict {
         self.0.output.as_ref()
     }
 
-    /// Whether this settles the outputs of one name. A wrong ending settles them all.
-    pub(crate) fn concerns(&self, output_name: &str) -> bool {
-        self.output().is_none_or(|output| output.name == output_name)
-    }
-
     /// Whether two versions differ in the output, or in the ending if that is what is wrong.
     pub(crate) fn differ(&self, one: Version, other: Version) -> bool {
         self.0.observations[one.index()] != self.0.observations[other.index()]

@@ -8,7 +8,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxBuildHasher;
 
 use crate::core::code::LoopId;
-use crate::core::names::{Function, Slot, Sort, Var};
+use crate::core::ids::{Function, Procedure, Slot, Sort, Var};
 use crate::lang::int::Int;
 
 /// A term of a [`Terms`]. Its arguments have smaller numbers than it has.
@@ -47,6 +47,8 @@ pub(crate) enum Symbol {
     StandIn(Term),
     /// A parameter of a fold's step.
     Bound(u8),
+    /// In a quantifier's body: its variable, and from 1 on each value that the body reads.
+    Param(usize),
 }
 
 /// An uninterpreted function.
@@ -68,6 +70,16 @@ pub(crate) enum Func {
         step: Term,
         ascends: bool,
     },
+    /// Two indices as one.
+    Pair,
+    /// Whether this body holds from a first argument to below a second, given the others.
+    Forall(Term),
+    /// With the same arguments, an index at which it does not, if there is any.
+    Witness(Term),
+    Returns(Procedure),
+    Output(Procedure, usize),
+    /// The depth of the calls that a call which returns makes, itself included.
+    Height(Procedure),
     /// In a Horn clause, a loop's unknown invariant.
     Invariant(usize),
 }
@@ -90,7 +102,7 @@ pub(crate) enum Op {
     Ite,
     Select,
     Store,
-    /// Equality of any sort, which is never rewritten. Only an audit makes it.
+    /// Equality of any sort, which is never rewritten. It is for arrays, and for an audit.
     Same,
 }
 
@@ -111,6 +123,7 @@ pub(crate) struct Terms {
     shapes: IndexSet<Vec<Term>, FxBuildHasher>,
     /// Tells this arena from every other, whose terms have the same numbers.
     id: usize,
+    has_quantifiers: bool,
     /// Under audit, for each rewrite that was made, a formula that holds where it is wrong.
     pub(crate) rewrites: Option<Vec<Term>>,
 }
@@ -125,6 +138,7 @@ impl Terms {
         let mut terms = Terms {
             id: ARENAS.fetch_add(1, Ordering::Relaxed),
             rewrites: None,
+            has_quantifiers: false,
             nodes: Vec::new(),
             args: Vec::new(),
             table: HashTable::new(),
@@ -207,7 +221,12 @@ impl Terms {
     }
 
     pub(crate) fn apply(&mut self, func: Func, sort: Sort, args: &[Term]) -> Term {
+        self.has_quantifiers |= matches!(func, Func::Forall(_));
         self.intern(Op::Apply(func), sort, args)
+    }
+
+    pub(crate) fn has_quantifiers(&self) -> bool {
+        self.has_quantifiers
     }
 
     /// The same function exactly for the same shape.

@@ -6,7 +6,7 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::arena::{Op, Term, Terms};
-use crate::core::names::Sort;
+use crate::core::ids::Sort;
 use crate::effort::rewriting::{
     MAX_COEFFICIENT_BITS, MAX_DEGREE, MAX_FOLDED_BITS, MAX_SUMMANDS, PUSH_DEPTH,
 };

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::arena::{Op, Term, Terms};
-use crate::core::names::Sort;
+use crate::core::ids::Sort;
 use crate::effort::rewriting::{READ_BRANCH_COST, READ_EFFORT};
 
 impl Terms {

@@ -3,7 +3,7 @@
 use smallvec::SmallVec;
 
 use super::arena::{Op, Term, Terms};
-use crate::core::names::Sort;
+use crate::core::ids::Sort;
 use crate::effort::rewriting::MAX_MERGED;
 
 impl Terms {

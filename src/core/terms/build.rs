@@ -1,7 +1,7 @@
 //! The constructors of terms. Each rewrites, and under audit logs the equation that it used.
 
 use super::arena::{Op, Term, Terms};
-use crate::core::names::Sort;
+use crate::core::ids::Sort;
 use crate::lang::int::Int;
 
 impl Terms {
@@ -60,6 +60,7 @@ impl Terms {
             Op::Ite => self.normal_ite(args[0], args[1], args[2]),
             Op::Select => self.normal_select(args[0], args[1]),
             Op::Store => self.normal_store(args[0], args[1], args[2]),
+            Op::Same => return self.same(args[0], args[1]),
             _ => return self.intern(op, sort, args),
         };
         self.rewritten(op, args, normal)
@@ -108,6 +109,15 @@ impl Terms {
             return self.ite(first, second, opposite);
         }
         self.compared(Op::IsZero, 0, left, right)
+    }
+
+    /// Equality of any sort. That of arrays is left to the solver.
+    pub(crate) fn same(&mut self, left: Term, right: Term) -> Term {
+        match self.sort(left) {
+            Sort::Array if left == right => Term::TRUE,
+            Sort::Array => self.intern(Op::Same, Sort::Bool, &[left.min(right), left.max(right)]),
+            _ => self.equal(left, right),
+        }
     }
 
     pub(crate) fn not(&mut self, cond: Term) -> Term {

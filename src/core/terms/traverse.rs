@@ -68,15 +68,21 @@ impl Terms {
         roots: &[Term],
         mut replacement: impl FnMut(&mut Terms, Term) -> Option<Term>,
     ) -> Vec<Term> {
+        self.transform(roots, |terms, term, _| replacement(terms, term))
+    }
+
+    /// As [`Terms::substitute`], where `replacement` also gets the term's new arguments.
+    pub(crate) fn transform(
+        &mut self,
+        roots: &[Term],
+        mut replacement: impl FnMut(&mut Terms, Term, &[Term]) -> Option<Term>,
+    ) -> Vec<Term> {
         let mut done: FxHashMap<Term, Term> = FxHashMap::default();
         for term in self.reachable(roots) {
             let constant = matches!(self.op(term), Op::Int(_) | Op::Bool(_));
-            let replaced = if constant { Some(term) } else { replacement(self, term) };
-            let new = replaced.unwrap_or_else(|| {
-                let args: SmallVec<[Term; 8]> =
-                    self.args(term).iter().map(|arg| done[arg]).collect();
-                self.rebuild(term, &args)
-            });
+            let args: SmallVec<[Term; 8]> = self.args(term).iter().map(|arg| done[arg]).collect();
+            let replaced = if constant { Some(term) } else { replacement(self, term, &args) };
+            let new = replaced.unwrap_or_else(|| self.rebuild(term, &args));
             done.insert(term, new);
         }
         roots.iter().map(|root| done[root]).collect()

@@ -103,21 +103,28 @@ impl Hints {
         {
             let (bare, expr) =
                 (|slot: Slot| Some(Expr::Var(slot.of(version))), self.0[hint.0].formula.expr());
-            let term = match lower_assertion(&program.scenario, names, &bare, expr, Sort::Bool) {
-                Ok(expr) => Executor::new(terms, names, Unbound::Placeholder, Deadline::NEVER)
-                    .evaluate(&expr),
+            let lowered = match lower_assertion(&program.scenario, names, &bare, expr, Sort::Bool) {
+                Ok(lowered) => lowered,
                 Err(problem) => {
-                    self.note(hint, Fate::BadName(problem.0));
+                    self.note(hint, Fate::BadName(problem));
                     continue;
                 }
             };
-            let Some(term) = within(terms, program, product, constant, term) else { continue };
-            self.note(hint, Fate::ConcernsNoLoop);
-            let parts =
-                if *terms.op(term) == Op::And { terms.args(term).to_vec() } else { vec![term] };
-            for part in parts {
-                if !candidates.contains(&(hint, part)) {
-                    candidates.push((hint, part));
+            // Its calls may be known to return, or it may hold only where they do.
+            let readings = lowered.needs.map_or(vec![lowered.value.clone()], |needs| {
+                vec![needs.clone().and(lowered.value.clone()), needs.negated().or(lowered.value)]
+            });
+            for reading in readings {
+                let term = Executor::new(terms, names, Unbound::Placeholder, Deadline::NEVER)
+                    .evaluate(&reading);
+                let Some(term) = within(terms, program, product, constant, term) else { continue };
+                self.note(hint, Fate::ConcernsNoLoop);
+                let parts =
+                    if *terms.op(term) == Op::And { terms.args(term).to_vec() } else { vec![term] };
+                for part in parts {
+                    if !candidates.contains(&(hint, part)) {
+                        candidates.push((hint, part));
+                    }
                 }
             }
         }

@@ -10,7 +10,7 @@ use super::guesses::Guesses;
 use super::hints::HintId;
 use super::survey::{Survey, constant_slots};
 use super::table::Table;
-use super::{cells, scalars};
+use super::{cells, recursion, scalars};
 use crate::core::{Sort, Stmt, Symbol, Term, Terms, Var, each_statement, mentioned, written};
 use crate::kernel::{Invariant, Product, live_at_heads};
 use crate::lang::budget::{Deadline, OutOfTime};
@@ -23,7 +23,7 @@ pub(crate) struct Learner {
     pub(super) scalars: Table,
     pub(super) cells: Table,
     /// Candidates that stand or fall whole, and whether each still stands.
-    extras: Vec<(Term, Option<HintId>, bool)>,
+    pub(super) extras: Vec<(Term, Option<HintId>, bool)>,
 }
 
 /// One for each fused loop, which has seen no state yet.
@@ -62,11 +62,12 @@ pub(super) fn learners(
         );
         used.retain(|var| live.contains(var.index()));
         let classes = Classes::new(terms, names, &used, &modified, guesses == Guesses::Copies);
-        let (mut scalars, mut cells) = Default::default();
+        let (mut scalars, mut cells, mut calls) = Default::default();
         if guesses >= Guesses::Linear {
             let survey = Survey::new(terms, product, repeat, &constant, live, deadline)?;
             scalars = scalars::table(terms, &survey, guesses, cases);
             cells = cells::table(terms, &survey, guesses, cases);
+            calls = recursion::guesses(terms, product, &survey);
         }
         let concerns = |term| {
             terms.mentions(
@@ -78,6 +79,7 @@ pub(super) fn learners(
             .iter()
             .filter(|(_, term)| concerns(*term))
             .map(|&(hint, term)| (term, Some(hint), true))
+            .chain(Vec::into_iter(calls).map(|guess| (guess, None, true)))
             .collect();
         learners.push(Learner { modified, classes, scalars, cells, extras });
     }
@@ -87,7 +89,8 @@ pub(super) fn learners(
 impl Learner {
     /// The terms whose values make up a state: those about scalars only, and then the rest.
     pub(super) fn probe_groups(&self) -> [Vec<Term>; 2] {
-        let extras = self.extras.iter().map(|extra| extra.0);
+        let extras =
+            self.extras.iter().map(|&(fact, _, standing)| if standing { fact } else { Term::TRUE });
         [
             self.scalars.probes().collect(),
             self.classes.probes().chain(self.cells.probes()).chain(extras).collect(),

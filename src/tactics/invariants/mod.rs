@@ -9,6 +9,7 @@ mod horn;
 mod houdini;
 mod learner;
 mod minimise;
+mod recursion;
 mod scalars;
 mod survey;
 mod table;

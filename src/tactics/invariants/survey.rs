@@ -148,7 +148,9 @@ impl Survey {
                 .collect(),
             tests: pick(&in_tests, is_comparison),
             branches: pick(&in_body, is_comparison),
-            reads: pick(&all, |op| matches!(op, Op::Select | Op::Apply(_) | Op::Rem | Op::Div)),
+            reads: pick(&all, |op| {
+                matches!(op, Op::Select | Op::Apply(Func::Source(_)) | Op::Rem | Op::Div)
+            }),
             constants: all
                 .iter()
                 .filter_map(|&term| terms.constant(term))
@@ -193,7 +195,7 @@ impl Survey {
                 .collect::<Option<Vec<_>>>()
         });
         let property = |copies: Vec<Term>| {
-            let cells = [0, 1, 2, 3].map(|at| terms.cell(copies[at], each));
+            let cells = [0, 1, 2, 3].map(|at| terms.cell(copies[at], each).into());
             terms.conflict_free(cells)
         };
         copies.map(property).collect()
@@ -235,7 +237,7 @@ pub(super) fn is_simple(terms: &Terms, term: Term, size: usize) -> bool {
     let parts = terms.nearest(&[term], size);
     let plain = |&part: &Term| match terms.op(part) {
         Op::Symbol(Symbol::Havoc(..) | Symbol::Observed) | Op::Store => false,
-        Op::Apply(func) => matches!(func, Func::Source(_)),
+        Op::Apply(func) => matches!(func, Func::Source(_) | Func::Pair),
         Op::Ite => terms.sort(part) != Sort::Array,
         _ => true,
     };

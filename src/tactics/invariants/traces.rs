@@ -4,14 +4,16 @@ use rustc_hash::FxHashMap;
 
 use super::hints::{Fate, Hints};
 use super::learner::Learner;
-use crate::core::{Func, Loop, Op, Symbol, Term, Terms, Var, size};
+use crate::core::{Expr, Func, Loop, Op, Symbol, Term, Terms, Var, expression, size};
 use crate::effort::guessing::{EVALUATIONS, STATES_PER_RUN, TRACE_FUEL};
+use crate::effort::recursion::{CALL_FUEL, EXECUTED_TRIPS, MAX_EXHAUSTED};
 use crate::kernel::Product;
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::int::Int;
 use crate::lang::interp::Input;
 use crate::solver::{Evaluator, Interpretation};
-use crate::tactics::machine::{Machine, Observer, Value};
+use crate::tactics::machine::{Machine, Observer};
+use crate::tactics::value::{Value, pair};
 
 pub(super) fn observe(
     terms: &Terms,
@@ -47,6 +49,8 @@ struct Watch<'a> {
     old: FxHashMap<Var, Value>,
     /// Only the variables whose entry values are asked for are kept.
     remembered: Vec<Var>,
+    /// The candidates with calls or quantifiers, and how often each has run out of fuel.
+    executed: Vec<(usize, Expr, usize)>,
     states: usize,
 }
 
@@ -58,14 +62,44 @@ impl<'a> Watch<'a> {
                 _ => None,
             }
         });
-        let evaluators = learner.probe_groups().map(|probes| Evaluator::new(terms, &probes));
-        Watch {
-            remembered: olds.collect(),
-            learner,
-            evaluators,
-            old: FxHashMap::default(),
-            states: 0,
+        let remembered = olds.collect();
+        let (mut groups, mut executed) = (learner.probe_groups(), Vec::new());
+        let first_extra = groups[1].len() - learner.extras.len();
+        for (at, fact) in groups[1][first_extra..].iter_mut().enumerate() {
+            let needs_machine = |&part: &Term| {
+                matches!(
+                    terms.op(part),
+                    Op::Same | Op::Apply(Func::Forall(_) | Func::Returns(_) | Func::Output(..))
+                )
+            };
+            if terms.reachable(&[*fact]).iter().any(needs_machine) {
+                executed.extend(expression(terms, *fact).map(|expr| (at, expr, 0)));
+                *fact = Term::TRUE;
+            }
         }
+        let evaluators = groups.map(|probes| Evaluator::new(terms, &probes));
+        Watch { remembered, executed, learner, evaluators, old: FxHashMap::default(), states: 0 }
+    }
+}
+
+impl Watch<'_> {
+    /// Drops the candidates that are false in this state, and the guesses that cost too much to tell.
+    fn execute(&mut self, machine: &Machine<'_>, hints: &mut Hints) {
+        if self.executed.is_empty() {
+            return;
+        }
+        let (mut machine, extras) = (machine.fork(), &mut self.learner.extras);
+        machine.old = self.old.clone();
+        self.executed.retain_mut(|(at, expr, exhausted)| {
+            machine.fuel = CALL_FUEL;
+            let (holds, (_, hint, standing)) = (machine.holds(expr), &mut extras[*at]);
+            *exhausted = if holds.is_err() { *exhausted + 1 } else { 0 };
+            if holds == Ok(false) {
+                hint.iter().for_each(|&hint| hints.note(hint, Fate::FalseOnARun));
+            }
+            *standing &= holds != Ok(false) && (hint.is_some() || *exhausted < MAX_EXHAUSTED);
+            *standing && *exhausted < MAX_EXHAUSTED
+        });
     }
 }
 
@@ -88,6 +122,9 @@ impl Observer for Tracer<'_> {
         }
         if trips == 0 {
             watch.old = watch.remembered.iter().map(|&var| (var, machine.value(var))).collect();
+        }
+        if trips < EXECUTED_TRIPS {
+            watch.execute(machine, self.hints);
         }
         let mut state = State { terms: self.terms, machine, old: &watch.old, index: Int::ZERO };
         let Some(scalars) = watch.evaluators[0].run(self.terms, &mut state) else { return };
@@ -135,6 +172,7 @@ impl Interpretation for State<'_> {
             Op::Apply(Func::Source(function)) => {
                 self.machine.input.call(self.machine.names.function_name(*function), args)
             }
+            Op::Apply(Func::Pair) => pair(&args[0], &args[1]),
             _ => self.cell(term, &Int::ZERO),
         }
     }

@@ -48,6 +48,9 @@ impl Subject {
                 let code = &versions[version.index()];
                 if seen.runs[version.index()].end == End::Finished {
                     self.assert_computes(&seen, names, code, &[version], outputs);
+                } else if let End::AssertFailed(_) = seen.runs[version.index()].end {
+                    let flag = outputs.iter().find(|output| Some(output.slot) == names.failure());
+                    self.assert_computes(&seen, names, code, &[version], &[flag.unwrap().clone()]);
                 } else {
                     let mut machine = Machine::new(names, &seen.input, 100 * FUEL, NEVER);
                     assert_eq!(machine.run(code, &mut ()), Err(Stop::AssumeFailed));
@@ -165,16 +168,17 @@ proptest! {
     #[test]
     fn lowering_keeps_the_outputs_and_whether_a_run_finishes(seed in any::<u64>().no_shrink()) {
         Subject::new(seed).assert_lowering_computes();
+        Subject::formal(seed).assert_lowering_computes();
     }
 
     #[test]
     fn all_that_a_run_writes_to_an_observed_name_is_an_output(seed in any::<u64>().no_shrink()) {
-        let subject = Subject::new(seed);
+        let subject = Subject::formal(seed);
         let starts: Vec<&Start> = subject.program.outputs.iter().map(|output| subject.program.names.start(output.slot)).collect();
         for seen in subject.finished(4) {
             for ((name, _), run) in subject.scenario.outputs().iter().flat_map(|name| seen.runs.iter().map(move |run| (name, run))) {
                 for index in run.state.written_indices(name) {
-                    prop_assert!(starts.contains(&&Start::Array(name.clone())) || starts.contains(&&Start::Cell(name.clone(), index.clone())));
+                    prop_assert!(starts.contains(&&Start::Array(name.clone(), index.len())) || starts.contains(&&Start::Cell(name.clone(), index[0].clone())));
                 }
                 let unchanged = run.state.scalar(name, &seen.input) == seen.input.scalar(name);
                 prop_assert!(unchanged || starts.contains(&&Start::Scalar(name.clone())));
@@ -184,7 +188,7 @@ proptest! {
 
     #[test]
     fn a_slice_computes_its_output(seed in any::<u64>().no_shrink()) {
-        let subject = Subject::new(seed);
+        let subject = Subject::formal(seed);
         let program = &subject.program;
         let seen: Vec<Observation> = subject.finished(8).collect();
         for output in &program.outputs {
@@ -198,7 +202,7 @@ proptest! {
 
     #[test]
     fn the_papers_product_is_four_separate_runs_and_no_larger(seed in any::<u64>().no_shrink()) {
-        let subject = Subject::new(seed);
+        let subject = Subject::formal(seed);
         let whole = &subject.program;
         let product = Product::without_summaries(&subject.scenario);
         prop_assert!(size(product.code()) <= 4 * whole.versions.iter().map(|code| size(code)).sum::<usize>());
@@ -208,7 +212,7 @@ proptest! {
 
     #[test]
     fn the_product_is_separate_runs_under_any_plan(seed in any::<u64>().no_shrink()) {
-        let (subject, mut random) = (Subject::new(seed), Rng::with_seed(seed));
+        let (subject, mut random) = (Subject::formal(seed), Rng::with_seed(seed));
         let mut plan = subject.reshapes(|| any_reshape(&mut random));
         plan.fusing = [Fusing::Nothing, Fusing::Edited, Fusing::All, Fusing::All][random.usize(..4)];
         plan.claim.outputs.retain(|_| random.u8(..3) > 0);

@@ -22,7 +22,7 @@ use crate::lang::int::Int;
 use crate::lang::interp::{self, End, Input, Run};
 use crate::lang::scenario::Scenario;
 use crate::lang::version::Version;
-use crate::tactics::{Budget, Goal, Rewriting, Tactic, shared_code};
+use crate::tactics::{Budget, Goal, Rewriting, Tactic, pair, shared_code};
 use crate::witness::ConflictKind;
 
 const FUEL: u64 = 3_000;
@@ -59,6 +59,14 @@ struct Observation {
 impl Subject {
     fn new(seed: u64) -> Subject {
         Subject::of(&generate::merge_file(&generate::scenario(seed)))
+    }
+
+    /// With some of the forms of formal examples.
+    fn formal(seed: u64) -> Subject {
+        Subject::of(&generate::merge_file(&generate::scenario_with(
+            seed,
+            generate::Forms::some(seed),
+        )))
     }
 
     fn of(text: &str) -> Subject {
@@ -111,7 +119,8 @@ impl Subject {
             let run = |version| {
                 let program = self.scenario.program(version);
                 let run = interp::execute(program, &input, FUEL, Deadline::NEVER);
-                matches!(run.end, End::Finished | End::AssumeFailed(_)).then_some(run)
+                matches!(run.end, End::Finished | End::AssumeFailed(_) | End::AssertFailed(_))
+                    .then_some(run)
             };
             let runs =
                 [run(Version::Base)?, run(Version::A)?, run(Version::B)?, run(Version::Merge)?];
@@ -158,19 +167,21 @@ impl Subject {
     /// An output's four values, at each index that tells anything.
     fn cells(&self, seen: &Observation, output: &Output) -> Vec<(Int, [Int; 4])> {
         let Observation { input, runs } = seen;
-        let cell = |index: &Int| {
-            (index.clone(), runs.each_ref().map(|run| run.state.cell(&output.name, index, input)))
+        let cell = |indices: &[Int]| {
+            let index =
+                indices[1..].iter().fold(indices[0].clone(), |row, column| pair(&row, column));
+            (index, runs.each_ref().map(|run| run.state.cell(&output.name, indices, input)))
         };
         match self.program.names.start(output.slot) {
-            Start::Cell(_, index) => vec![cell(index)],
-            Start::Array(name) => {
+            Start::Cell(_, index) => vec![cell(std::slice::from_ref(index))],
+            Start::Array(name, count) => {
                 let written = runs.iter().flat_map(|run| run.state.written_indices(name));
-                written
-                    .chain(&[Int::ZERO, Int::ONE])
-                    .collect::<std::collections::BTreeSet<_>>()
-                    .into_iter()
-                    .map(cell)
-                    .collect()
+                let others = [Int::ZERO, Int::ONE].map(|index| vec![index; *count]);
+                let all = written.chain(others.iter().map(Vec::as_slice));
+                std::collections::BTreeSet::from_iter(all).into_iter().map(cell).collect()
+            }
+            Start::Zero(_) => {
+                vec![(Int::ZERO, runs.each_ref().map(|run| Int::from(run.end != End::Finished)))]
             }
             _ => {
                 vec![(Int::ZERO, runs.each_ref().map(|run| run.state.scalar(&output.name, input)))]

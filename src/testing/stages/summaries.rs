@@ -51,7 +51,7 @@ impl Subject {
                     Start::Cell(name, index) => {
                         other.set_cell(name.clone(), index.clone(), Int::small(9));
                     }
-                    Start::Array(name) => other.set_array_default(name.clone(), Int::small(9)),
+                    Start::Array(name, _) => other.set_array_default(name.clone(), Int::small(9)),
                     Start::Zero(_) => {}
                 }
             }

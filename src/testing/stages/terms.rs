@@ -10,7 +10,7 @@ use crate::lang::int::Int;
 use crate::lang::interp::Input;
 use crate::lang::version::Version;
 use crate::solver::{Answer, Arithmetic, Evaluator, Interpretation, Session};
-use crate::tactics::{Bounds, CaseSplit, Rewriting, Value, unroll};
+use crate::tactics::{Bounds, CaseSplit, Rewriting, Value, pair, unroll};
 
 const NEVER: Deadline = Deadline::NEVER;
 
@@ -32,6 +32,8 @@ impl Interpretation for OnInput<'_> {
             Op::Symbol(Symbol::Input(slot)) => {
                 Value::initial(self.names.start(*slot), self.input).at(&Int::ZERO, self.input)
             }
+            Op::Apply(Func::Pair) => pair(&args[0], &args[1]),
+            Op::Symbol(Symbol::StandIn(_)) => Int::ZERO,
             Op::Symbol(Symbol::Observed) => self.observed.clone(),
             other => panic!("{other:?} in an unrolling"),
         };
@@ -41,7 +43,7 @@ impl Interpretation for OnInput<'_> {
 
     fn cell(&mut self, array: Term, index: &Int) -> Int {
         let Some(Symbol::Input(slot)) = self.terms.as_symbol(array) else {
-            panic!("an array that is no input")
+            return Int::ZERO;
         };
         let value = Value::initial(self.names.start(slot), self.input).at(index, self.input);
         self.asked.push((array, vec![index.clone()], value.clone()));
@@ -110,8 +112,13 @@ impl Subject {
                 continue;
             };
             if flags[0] == Int::ONE {
-                assert_eq!(flags[1], Int::from(seen.all_finished()));
-                if seen.all_finished() {
+                // A call that is too deep counts as not returning.
+                let ends = seen.runs.iter().all(|run| run.end.finishes_or_fails());
+                assert!(
+                    flags[1] == Int::from(ends)
+                        || (ends && self.program.names.procedures().len() > 0)
+                );
+                if seen.all_finished() && flags[1] == Int::ONE {
                     self.assert_terms_compute(&seen, terms, &outputs);
                 }
             }
@@ -222,6 +229,7 @@ proptest! {
     #[test]
     fn terms_have_the_interpreters_values(seed in any::<u64>().no_shrink()) {
         Subject::new(seed).assert_unrolling_computes();
+        Subject::formal(seed).assert_unrolling_computes();
         dense(seed, false).assert_unrolling_computes();
         dense(!seed, false).assert_unrolling_computes();
     }
@@ -229,6 +237,7 @@ proptest! {
     #[test]
     fn what_rewriting_and_loop_summaries_equate_is_equal(seed in any::<u64>().no_shrink()) {
         Subject::new(seed).assert_rewriting_is_right();
+        Subject::formal(seed).assert_rewriting_is_right();
         dense(seed, false).assert_rewriting_is_right();
         dense(seed, true).assert_rewriting_is_right();
     }

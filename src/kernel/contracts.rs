@@ -1,0 +1,83 @@
+//! The step `induction`: its side conditions, and its obligations.
+
+use super::counterexample::of_contract;
+use super::invariant::lower_formula;
+use super::prover::Prover;
+use super::rejection::{Error, Fault, Obligation};
+use super::subgoal::Subgoal;
+use super::theory::{Contract, Theory};
+use crate::certificate::{self, Formula, Part};
+use crate::core::{Expr, Ghost, Sort};
+
+/// Lets the goal assume the contracts, and notes that they are still to be proved.
+pub(super) fn assume_contracts(
+    goal: &mut Subgoal<'_>,
+    step: usize,
+    contracts: &[certificate::Contract],
+) -> Result<(), Error> {
+    let first = goal.theory.contracts.len();
+    for (at, contract) in contracts.iter().enumerate() {
+        let contract =
+            lower_contract(goal, contract).map_err(|fault| fault.at(Part::Contract(step, at)))?;
+        goal.theory.contracts.push(contract);
+    }
+    goal.inductions.push((step, first, goal.theory.clone()));
+    Ok(())
+}
+
+fn lower_contract(
+    goal: &Subgoal<'_>,
+    contract: &certificate::Contract,
+) -> Result<Contract<Expr>, Fault> {
+    let (names, mut calls) = (&*goal.names, Vec::new());
+    for (version, name) in &contract.calls {
+        let callee = names
+            .find_procedure(*version, name)
+            .ok_or_else(|| Fault::NotRecursive(*version, name.clone()))?;
+        calls.push((*version, callee));
+    }
+    if !matches!(calls[..], [_]) && !matches!(calls[..], [(left, _), (right, _)] if left != right) {
+        return Err(Fault::NotOneOrTwoCalls);
+    }
+    let lower = |formula: &Formula| {
+        let (expr, mut stray) = (lower_formula(goal.program, names, formula, Sort::Bool)?, None);
+        expr.each(&mut |part| {
+            let (var, is_final) = match *part {
+                Expr::Var(var) => (var, true),
+                Expr::Ghost(Ghost::Old(var)) => (var, false),
+                Expr::Ghost(Ghost::Each) => return stray = Some("k@all".to_owned()),
+                _ => return,
+            };
+            let callee = calls
+                .iter()
+                .find(|call| call.0 == var.version())
+                .map(|call| names.procedure(call.1));
+            if !callee.is_some_and(|own| {
+                own.inputs.contains(&var.slot()) || (is_final && own.outputs.contains(&var.slot()))
+            }) {
+                stray = Some(names.spell_var(var));
+            }
+        });
+        stray.map_or(Ok(expr), |name| Err(Fault::NotOfTheCalls(name)))
+    };
+    let [given, ensures] = [&contract.given, &contract.ensures]
+        .map(|all| all.iter().map(lower).collect::<Result<Vec<_>, _>>());
+    Ok(Contract { given: given?, ensures: ensures?, calls })
+}
+
+/// Proves each step's contracts. See [`Theory::inductive_step`].
+pub(super) fn prove_contracts(prover: &mut Prover, goal: &Subgoal<'_>) -> Result<(), Error> {
+    let (names, deadline) = (&*goal.names, prover.session.deadline);
+    for (step, first, theory) in &goal.inductions {
+        let theory: Theory<_> = theory.as_terms(&mut prover.terms, names);
+        for (position, contract) in theory.contracts.iter().enumerate().skip(*first) {
+            let violation =
+                theory.inductive_step(&mut prover.terms, names, (*first, position), deadline)?;
+            let part = Part::Contract(*step, position - first);
+            prover.refute(names, violation, (part, Obligation::Induction), |terms, model| {
+                (part, of_contract(terms, names, contract, model))
+            })?;
+        }
+    }
+    Ok(())
+}
