@@ -1,6 +1,7 @@
 //! Errors in the input, with their places.
 
 mod excerpt;
+mod quoting;
 mod render;
 
 use std::fmt;
@@ -13,7 +14,8 @@ use rustc_hash::FxHashSet;
 use crate::lang::budget::MAX_FILE_BYTES;
 use crate::lang::source::{FileId, Sources, Span, Unreadable};
 
-pub(crate) use render::{escape, quote, render};
+pub(crate) use quoting::{escape, quote};
+pub(crate) use render::render;
 
 /// The most errors that one run reports.
 pub(crate) const MAX_ERRORS: usize = 20;

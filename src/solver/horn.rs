@@ -3,8 +3,8 @@
 use rustc_hash::FxHashMap;
 
 use super::sexp::Sexp;
-use crate::core::Sort;
-use crate::core::{Func, Term, Terms};
+use crate::core::{Func, Sort, Term, Terms};
+use crate::lang::int::Int;
 
 /// For all values of its symbols, the body implies the head.
 pub(crate) struct Clause {
@@ -53,7 +53,7 @@ fn read<'a>(terms: &mut Terms, sexp: &'a Sexp, scope: &mut Scope<'a>) -> Option<
                 .parse()
                 .ok()
                 .map(Term::of_bool)
-                .or_else(|| Some(terms.int(atom.parse::<crate::Int>().ok()?))),
+                .or_else(|| Some(terms.int(atom.parse::<Int>().ok()?))),
         };
     }
     let (head, rest) = sexp.list()?.split_first()?;

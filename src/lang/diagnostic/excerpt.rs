@@ -6,7 +6,7 @@ use std::ops::Range;
 use codespan_reporting::diagnostic::Label;
 use codespan_reporting::files::{Error, Files};
 
-use super::render::{escape, visible};
+use super::quoting::{escape, visible};
 use crate::lang::source::{FileId, Sources, Span};
 
 /// More lines than codespan ever shows beside one end of a label.

@@ -129,7 +129,8 @@ impl Input {
         self.functions.entry((name, arity)).or_default().default = Some(value);
     }
 
-    pub(crate) fn set(&mut self, slot: Slot, value: Int) {
+    /// Gives a scalar, a cell, a call or a default its value.
+    pub fn set(&mut self, slot: Slot, value: Int) {
         match slot {
             Slot::Scalar(name) => self.set_scalar(name, value),
             Slot::ArrayDefault(name) => self.set_array_default(name, value),
