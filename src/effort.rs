@@ -107,6 +107,8 @@ pub(crate) mod sweep {
 pub(crate) mod alignment {
     /// How far from the diagonal loops are paired, beyond the difference in their numbers.
     pub(crate) const BAND: usize = 24;
+    /// Added to a likeness of up to 1,000, so that among like loops a follower finds a leader.
+    pub(crate) const FOLLOWER_BONUS: u32 = 50;
     /// The alignments that are tried for one goal. Each costs a whole search for invariants.
     pub(crate) const MAX_ALTERNATIVES: usize = 3;
     /// People peel a trip or two, and a pipeline has up to three stages.

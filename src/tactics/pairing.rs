@@ -5,7 +5,8 @@ use std::hash::BuildHasher;
 use rustc_hash::FxBuildHasher;
 
 use crate::core::{Expr, Loop, Operator, Stmt, each_statement};
-use crate::effort::alignment::BAND;
+use crate::effort::alignment::{BAND, FOLLOWER_BONUS};
+use crate::lang::diff::Matching;
 
 /// Columns of loops to fuse, in order. Each lists positions in `sequences` as (sequence, loop).
 /// A loop that `stands_aside` is best paired only with its like.
@@ -51,28 +52,12 @@ fn best_matching(
     cols: usize,
     score: impl Fn(usize, usize) -> u32,
 ) -> Vec<(Option<usize>, Option<usize>)> {
-    let low = |row: usize| row.saturating_sub(rows.saturating_sub(cols) + BAND);
-    let high = |row: usize| (row + cols.saturating_sub(rows) + BAND).min(cols);
-    // `best[row][col - low(row)]` is for what remains from there on.
-    let mut best: Vec<Vec<u32>> = (0..=rows).map(|row| vec![0; high(row) - low(row) + 1]).collect();
-    let get = |best: &[Vec<u32>], row: usize, col: usize| {
-        col.checked_sub(low(row)).and_then(|at| best[row].get(at).copied())
-    };
-    let options = |best: &[Vec<u32>], row, col| {
-        let matched = get(best, row + 1, col + 1).map(|rest| rest + score(row, col));
-        [matched, get(best, row + 1, col), get(best, row, col + 1)]
-    };
-    for row in (0..rows).rev() {
-        for col in (low(row)..=high(row)).rev().filter(|&col| col < cols) {
-            best[row][col - low(row)] =
-                options(&best, row, col).into_iter().flatten().max().unwrap_or(0);
-        }
-    }
+    let (gain, mut matching) = (|row, col| u64::from(score(row, col)), Matching::default());
+    matching.fill((rows, cols), BAND, gain);
     let (mut row, mut col, mut steps) = (0, 0, Vec::new());
     while row < rows && col < cols {
-        let choice =
-            options(&best, row, col).iter().position(|option| *option == get(&best, row, col));
-        let (take_row, take_col) = (choice != Some(2), choice != Some(1));
+        let best = matching.steps(row, col, gain(row, col));
+        let (take_row, take_col) = (best.pair || best.skip_row, best.pair || !best.skip_row);
         steps.push((take_row.then_some(row), take_col.then_some(col)));
         row += usize::from(take_row);
         col += usize::from(take_col);
@@ -122,7 +107,7 @@ impl Sketch {
         match (self.stands_aside != other.stands_aside, self.follows != other.follows) {
             (true, _) => 0,
             // A follower is of no use alone.
-            (_, true) => 50 + shared,
+            (_, true) => FOLLOWER_BONUS + shared,
             _ => 1 + shared,
         }
     }

@@ -8,6 +8,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
+use super::matching::Matching;
 use super::node::Node;
 use crate::lang::budget::{OutOfTime, Ticker};
 
@@ -25,7 +26,7 @@ pub(crate) fn align(
     ticker: &mut Ticker,
 ) -> Result<Vec<(usize, usize)>, OutOfTime> {
     let pairs = Vec::with_capacity(old.len().min(new.len()));
-    let mut aligner = Aligner { old, new, pairs, table: Vec::new(), ticker };
+    let mut aligner = Aligner { old, new, pairs, matching: Matching::default(), ticker };
     aligner.stretch(0..old.len(), 0..new.len(), ANCHOR_ROUNDS)?;
     Ok(aligner.pairs)
 }
@@ -36,7 +37,7 @@ struct Aligner<'a> {
     old: &'a [Node],
     new: &'a [Node],
     pairs: Vec<(usize, usize)>,
-    table: Vec<u64>,
+    matching: Matching,
     ticker: &'a mut Ticker,
 }
 
@@ -152,30 +153,20 @@ impl Aligner<'_> {
         // Among identical statements, a replacement makes one hole where a shift makes two.
         let replacement = u64::from(is_last || old.len() == new.len());
         let diagonal = |i: usize, j: usize| likeness(&left[i], &right[j]).unwrap_or(replacement);
-        let at = |i: usize, j: usize| i * (columns + 1) + j;
-        let table = &mut self.table;
-        table.clear();
-        table.resize(at(rows, columns) + 1, 0);
-        for i in (0..rows).rev() {
-            for j in (0..columns).rev() {
-                let skipping = table[at(i + 1, j)].max(table[at(i, j + 1)]);
-                table[at(i, j)] = skipping.max(table[at(i + 1, j + 1)] + diagonal(i, j));
-            }
-        }
+        self.matching.fill((rows, columns), WINDOW, diagonal);
 
         // The far half of a window is aligned without seeing what follows, so it is done again.
         let settled = if is_last { WINDOW } else { WINDOW / 2 };
         let (mut i, mut j) = (0, 0);
         while i < rows.min(settled) && j < columns.min(settled) {
-            let (best, gain) = (table[at(i, j)], diagonal(i, j));
-            if gain > 0 && best == table[at(i + 1, j + 1)] + gain {
+            let gain = diagonal(i, j);
+            let steps = self.matching.steps(i, j, gain);
+            if gain > 0 && steps.pair {
                 if gain >= STATEMENT {
                     self.pairs.push((old.start + i, new.start + j));
                 }
                 (i, j) = (i + 1, j + 1);
-            } else if best != table[at(i, j + 1)]
-                || (best == table[at(i + 1, j)] && old.len() - i >= new.len() - j)
-            {
+            } else if !steps.skip_column || (steps.skip_row && old.len() - i >= new.len() - j) {
                 i += 1;
             } else {
                 j += 1;

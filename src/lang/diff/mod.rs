@@ -5,6 +5,7 @@
 mod align;
 mod apply;
 mod edits;
+mod matching;
 mod ndiff;
 mod node;
 mod printed;
@@ -14,6 +15,7 @@ mod tests;
 pub(crate) use align::align;
 pub(crate) use apply::{apply_edit, count_holes};
 pub(crate) use edits::Edits;
+pub(crate) use matching::Matching;
 pub(crate) use ndiff::{diff_programs, ndiff};
 pub(crate) use node::{Node, Numbering};
 pub use printed::Diff;
