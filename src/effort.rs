@@ -87,6 +87,8 @@ pub(crate) mod proving {
     pub(crate) const MAX_ROUNDS: usize = 70;
     /// Every so many rounds the goal is tried, to learn early that the guesses are too weak.
     pub(crate) const GOAL_EVERY: usize = 3;
+    /// The names that are tested for a misspelling. Each is compared with all the others.
+    pub(crate) const MAX_SUSPECTS: usize = 50;
     /// The reads and calls of a Horn clause that get congruence, which is quadratic in them.
     pub(crate) const MAX_CONGRUENT: usize = 60;
     /// How deep reads in the indices of other reads are expanded for a Horn clause.
@@ -117,6 +119,8 @@ pub(crate) mod alignment {
     pub(crate) const MAX_STRIDE: usize = 16;
     /// The loops that one may have been split into, and the depth of a nest that it may flatten.
     pub(crate) const MAX_SPLIT: usize = 4;
+    /// A bound seems constant if one sample in so many reaches it. The rest may leave early.
+    pub(crate) const CONSTANT_BOUND: usize = 4;
     /// A loop is unrolled whole up to `.0` trips, past a byte's values, and `.1` statements in all.
     pub(crate) const MAX_UNROLLED: (usize, usize) = (300, 6_000);
 }
@@ -127,6 +131,8 @@ pub(crate) mod guessing {
     pub(crate) const MAX_VARIABLES: usize = 24;
     /// The scalars that it reads and leaves alone.
     pub(crate) const MAX_SURROUNDINGS: usize = 12;
+    /// The live variables that it does not mention and that may fill those up: as many a version.
+    pub(crate) const MAX_NEARBY: usize = 4 * MAX_SURROUNDINGS;
     /// The arrays that it leaves alone, and the variables that may mark a position: one a version.
     pub(crate) const MAX_PER_VERSION: usize = 4;
     /// The terms of a trip that are searched for all of these.
@@ -151,6 +157,14 @@ pub(crate) mod guessing {
     pub(crate) const SIMPLE: (usize, usize, usize, usize) = (16, 24, 30, 60);
     /// An equation with more summands is taken for an accident of the states seen.
     pub(crate) const MAX_SUMMANDS: usize = 7;
+    /// The largest numerator of a coefficient. Far below the prime's root, so a fraction is unique.
+    pub(crate) const MAX_COEFFICIENT: i128 = 1 << 24;
+    /// Its largest denominator: 6!, which clears those of the sums of powers up to the fifth.
+    pub(crate) const MAX_DENOMINATOR: u64 = 720;
+    /// A state is probed at `.0` cells just written and `.1` near a counter, where ranges end.
+    pub(crate) const PROBED_CELLS: (usize, usize) = (3, 4);
+    /// Operands of over `.0` bits cost a trace a step for every `.1`, so repeated squaring ends it.
+    pub(crate) const LARGE_NUMBERS: (u64, u64) = (256, 16);
     /// The states of one loop that are taken from one run. Later ones seldom add anything.
     pub(crate) const STATES_PER_RUN: usize = 30;
     /// The values that are computed from traces, once `.1` runs have been seen: some 50 ms.
@@ -192,6 +206,17 @@ pub(crate) mod search {
     pub(crate) const MANY: Batch = Batch(24..600, 2_000, 150_000, 8);
     /// These are for each length, with [`STEPS_PER_TRIP`] more fuel for each trip.
     pub(crate) const LONG: Batch = Batch(0..12, 2_000, 60_000, 0);
+    /// Narrow ranges make values collide, and wide ones tell them apart.
+    pub(crate) const CELL_RANGES: [(i64, i64); 8] =
+        [(0, 3), (-2, 5), (0, 1), (0, 9), (-1, 2), (-9, 14), (1, 6), (0, 2)];
+    /// Scalars have ranges of their own, so that a long loop can run over cells that are alike.
+    pub(crate) const SCALAR_RANGES: [(i64, i64); 5] = [(0, 4), (-2, 7), (1, 12), (-1, 2), (-6, 18)];
+    /// The program's constants that join such a range: about as many as it has values.
+    pub(crate) const MIXED_CONSTANTS: usize = 6;
+    /// The constants that get inputs of their own. The edits' come first, and an edit has few.
+    pub(crate) const POINTED_CONSTANTS: usize = 4;
+    /// Fuel is for loops, so a run gets this much more for each statement, to pass the rest.
+    pub(crate) const FUEL_PER_STATEMENT: u64 = 4;
     /// The steps of a trip through a typical loop.
     pub(crate) const STEPS_PER_TRIP: u64 = 25;
     /// Runs of more trips wait until the proofs have failed.
@@ -212,6 +237,10 @@ pub(crate) mod search {
     pub(crate) const LONGEST_UNROLLING: i64 = 1_100;
     /// The trips of one version in an unrolling, beyond a few for each loop: room for that run.
     pub(crate) const MAX_TRIPS: usize = 1_500;
+    /// Those few, so that a long chain of loops is unrolled to its end.
+    pub(crate) const TRIPS_PER_LOOP: usize = 3;
+    /// A run is followed if it is within this factor of the length wanted, as loops have strides.
+    pub(crate) const SHORTFALL: usize = 4;
     /// The fuel for the run that an unrolling follows, and how many inputs are tried for it.
     pub(crate) const GUIDE: (u64, u64) = (60_000, 8);
     /// The calls that an unrolling unfolds: a linear recursion to every depth, or a tree to seven.
@@ -232,8 +261,8 @@ pub(crate) mod finishing {
     pub(crate) const FUEL: u64 = 2_000;
     /// Once all four have finished, `.0` small inputs are run, within `.1` steps: a millisecond.
     pub(crate) const BRIEFLY: (u64, u64) = (20, 12_000);
-    /// Until they have, ten times as many.
-    pub(crate) const AT_LENGTH: (u64, u64) = (200, 200_000);
+    /// Until they have, ten times as many, and `.2` more steps for each statement.
+    pub(crate) const AT_LENGTH: (u64, u64, u64) = (200, 200_000, 8);
     /// The merge gets `.0` times the steps of the slowest other version and `.1` more, so that a
     /// slower algorithm is not taken for a hang.
     pub(crate) const AMPLE: (u64, u64) = (200, 400_000);

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use super::pairing::align;
 use super::samples::{Samples, Trips};
 use crate::core::{Expr, Loop, LoopName, Operator, Stmt, Var, each_statement, size};
-use crate::effort::alignment::{MAX_ALTERNATIVES, MAX_PEELED, MAX_SPLIT, MAX_STRIDE, MAX_UNROLLED};
+use crate::effort::alignment::{
+    CONSTANT_BOUND, MAX_ALTERNATIVES, MAX_PEELED, MAX_SPLIT, MAX_STRIDE, MAX_UNROLLED,
+};
 use crate::kernel::{Subgoal, outermost_loops};
 
 /// How to fit one loop to another version's.
@@ -229,7 +231,8 @@ impl Guesser<'_> {
                 .filter(|&trips| trips > 0)
                 .collect();
             let longest = runs.iter().copied().max().unwrap_or(0);
-            let usual = 4 * runs.iter().filter(|&&trips| trips == longest).count() >= runs.len();
+            let usual = CONSTANT_BOUND * runs.iter().filter(|&&trips| trips == longest).count()
+                >= runs.len();
             let copies = if usual && (1..=MAX_UNROLLED.0).contains(&longest) { longest } else { 0 };
             unrolled.extend((copies > 0).then_some((name(repeat), Adjustment::Peel(copies))));
             size = self

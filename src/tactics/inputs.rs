@@ -6,18 +6,16 @@ use std::sync::Arc;
 use smallvec::SmallVec;
 
 use crate::core::{Expr, Operator, Program, Start, Stmt, each_statement};
-use crate::effort::search::{OVERRUN, POINTED, POOLS, SIZES, USUAL_SIZES};
+use crate::effort::rewriting::MAX_COEFFICIENT_BITS;
+use crate::effort::search::{
+    CELL_RANGES, MIXED_CONSTANTS, OVERRUN, POINTED, POINTED_CONSTANTS, POOLS, SCALAR_RANGES, SIZES,
+    USUAL_SIZES,
+};
 use crate::lang::budget::Deadline;
 use crate::lang::int::Int;
 use crate::lang::interp::Input;
 use crate::lang::syntax::ast::Name;
 use crate::witness::Shapes;
-
-/// Narrow ranges make values collide, and wide ones tell them apart.
-const RANGES: [(i64, i64); 8] =
-    [(0, 3), (-2, 5), (0, 1), (0, 9), (-1, 2), (-9, 14), (1, 6), (0, 2)];
-/// Scalars have ranges of their own, so that a long loop can run over cells that are alike.
-const SCALAR_RANGES: [(i64, i64); 5] = [(0, 4), (-2, 7), (1, 12), (-1, 2), (-6, 18)];
 
 pub(crate) struct Inputs {
     scalars: Vec<Name>,
@@ -104,11 +102,12 @@ impl Inputs {
 
     fn shapeless(&self, seed: u64) -> Input {
         let mut random = fastrand::Rng::with_seed(seed);
-        let mut cells = pool(RANGES[seed as usize % RANGES.len()]);
+        let mut cells = pool(CELL_RANGES[seed as usize % CELL_RANGES.len()]);
         let mut scalars = pool(SCALAR_RANGES[seed as usize % SCALAR_RANGES.len()]);
         let small = scalars.len();
         if seed % 3 == 2 {
-            let near: Vec<Int> = (0..6).filter_map(|_| self.near_constant(&mut random)).collect();
+            let near: Vec<Int> =
+                (0..MIXED_CONSTANTS).filter_map(|_| self.near_constant(&mut random)).collect();
             cells.extend(near.iter().cloned());
             scalars.extend(near);
         }
@@ -142,7 +141,9 @@ impl Inputs {
         };
         POINTED
             .0
-            .flat_map(|seed| self.constants.iter().take(4).map(move |constant| (constant, seed)))
+            .flat_map(|seed| {
+                self.constants.iter().take(POINTED_CONSTANTS).map(move |constant| (constant, seed))
+            })
             .map(input)
     }
 
@@ -213,7 +214,10 @@ fn harvest(expr: &Expr, report: &mut impl FnMut(Int)) -> Affine {
     let parts: SmallVec<[Affine; 3]> = operands.iter().map(|part| harvest(part, report)).collect();
     let bits = |part: &Affine| part.scale.bits().max(part.offset.bits());
     let whole = match (operator, &parts[..]) {
-        (_, [x, y]) if !(x.scale.is_zero() || y.scale.is_zero()) || bits(x) + bits(y) > 512 => {
+        (_, [x, y])
+            if !(x.scale.is_zero() || y.scale.is_zero())
+                || bits(x) + bits(y) > MAX_COEFFICIENT_BITS =>
+        {
             unknown
         }
         (Operator::Add, [x, y]) => {

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::value::{Value, pair};
 use crate::core::{Expr, Ghost, Loop, Names, Operator, Procedure, Stmt, Var};
+use crate::effort::guessing::LARGE_NUMBERS;
 use crate::effort::search::MAX_CALL_DEPTH;
 use crate::lang::budget::{Deadline, MAX_VALUE_BITS, Ticker};
 use crate::lang::int::Int;
@@ -247,8 +248,8 @@ impl<'a> Machine<'a> {
             _ => {
                 let (left, right) = (self.evaluate(&operands[0])?, self.evaluate(&operands[1])?);
                 let bits = left.bits() + right.bits();
-                if bits > 256 {
-                    self.fuel = self.fuel.saturating_sub(bits / 16);
+                if bits > LARGE_NUMBERS.0 {
+                    self.fuel = self.fuel.saturating_sub(bits / LARGE_NUMBERS.1);
                     self.spend()?;
                 }
                 match operator {

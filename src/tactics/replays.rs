@@ -3,6 +3,7 @@
 use indexmap::IndexMap;
 
 use crate::core::Program;
+use crate::effort::search::FUEL_PER_STATEMENT;
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::interp::{End, Input};
 use crate::lang::syntax::ast::{Kind, Name};
@@ -47,7 +48,8 @@ impl<'a> Replays<'a> {
 
     /// Runs the versions, with more fuel for a longer program, and gives the steps taken.
     pub(super) fn run(&mut self, input: &Input, fuel: u64) -> Result<u64, OutOfTime> {
-        let (scenario, fuel) = (&self.program.scenario, fuel + 4 * self.program.size as u64);
+        let (scenario, fuel) =
+            (&self.program.scenario, fuel + FUEL_PER_STATEMENT * self.program.size as u64);
         loop {
             self.deadline.check()?;
             let open =

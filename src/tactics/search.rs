@@ -6,8 +6,8 @@ use super::goal::Goal;
 use super::tactic::{Budget, Ending, Tactic};
 use super::unroll::{Bounds, unroll};
 use crate::effort::search::{
-    Batch, FIRST, GUIDE, LONG, LONGEST_RUN, LONGEST_UNROLLING, MANY, MEDIUM_LENGTH, POINTED, SMALL,
-    STEPS_PER_TRIP,
+    Batch, FIRST, GUIDE, LONG, LONGEST_RUN, LONGEST_UNROLLING, MANY, MEDIUM_LENGTH, POINTED,
+    SHORTFALL, SMALL, STEPS_PER_TRIP,
 };
 use crate::lang::budget::OutOfTime;
 use crate::lang::interp::{self, End, Input};
@@ -122,7 +122,7 @@ impl Tactic for AlongRuns {
         let lengths = if let AlongRuns::Short = self { vec![1, 2] } else { inputs.lengths() };
         for length in lengths.into_iter().filter(|&length| length <= LONGEST_UNROLLING) {
             let along = |seed| {
-                let (input, at_least) = (inputs.long(length, seed), length as usize / 4);
+                let (input, at_least) = (inputs.long(length, seed), length as usize / SHORTFALL);
                 Bounds::along(goal.program, &input, inputs.limits(), at_least, goal.deadline())
             };
             if let Some(bounds) = (0..GUIDE.1).find_map(along) {

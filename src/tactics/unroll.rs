@@ -9,7 +9,9 @@ use crate::core::{
     Block, Executor, Func, Hooks, Loop, LoopId, Names, Op, Output, Program, Slot, Sort, Start,
     Stmt, Symbol, Term, Terms, Unbound, each_statement,
 };
-use crate::effort::search::{EXTRA_VALUES, GUIDE, MAX_TRIPS, MAX_UNROLLED_CALLS, MAX_VALUES};
+use crate::effort::search::{
+    EXTRA_VALUES, GUIDE, MAX_TRIPS, MAX_UNROLLED_CALLS, MAX_VALUES, TRIPS_PER_LOOP,
+};
 use crate::kernel::{Call, Postcondition, body_at, quantifiers};
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::int::Int;
@@ -125,7 +127,7 @@ pub(crate) fn unroll(
         each_statement(code, &mut |stmt| loops += usize::from(matches!(stmt, Stmt::Loop(_))));
         executor.run(
             code,
-            &mut Unroller { bounds, trips_left: MAX_TRIPS + 3 * loops, cuts, assumed },
+            &mut Unroller { bounds, trips_left: MAX_TRIPS + TRIPS_PER_LOOP * loops, cuts, assumed },
         )?;
     }
     let index = executor.terms.symbol(Symbol::Observed, Sort::Int);

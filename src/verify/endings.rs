@@ -2,6 +2,7 @@
 
 use crate::core::Term;
 use crate::effort::finishing::{AMPLE, LONG_FUEL};
+use crate::effort::search::FUEL_PER_STATEMENT;
 use crate::kernel::Prover;
 use crate::lang::interp::{self, End, Input};
 use crate::lang::version::Version;
@@ -18,7 +19,7 @@ pub(super) fn observe(goal: &mut Goal<'_>, input: &Input, fuel: u64) -> Result<S
     goal.check_time()?;
     let (scenario, deadline) = (&goal.program.scenario, goal.deadline());
     let run = |version, fuel| interp::execute(scenario.program(version), input, fuel, deadline);
-    let fuel = fuel + 4 * goal.program.size as u64;
+    let fuel = fuel + FUEL_PER_STATEMENT * goal.program.size as u64;
     let (mut steps, mut slowest) = (0, 0);
     for version in [Version::Base, Version::A, Version::B] {
         let other = run(version, fuel);

@@ -7,7 +7,7 @@ use super::outcome::{Warning, WarningKind};
 use super::reach;
 use crate::core::{Stmt, Term, each_statement};
 use crate::effort::finishing::{AMPLE, AT_LENGTH, BRIEFLY, FUEL, LONG_FUEL, QUERIES, TRIPS};
-use crate::effort::search::{LONGEST_RUN, OVERRUN, USUAL_SIZES};
+use crate::effort::search::{FUEL_PER_STATEMENT, LONGEST_RUN, OVERRUN, USUAL_SIZES};
 use crate::lang::interp::End;
 use crate::lang::version::Version;
 use crate::solver::Halt;
@@ -55,7 +55,7 @@ pub(super) fn check(goal: &mut Goal<'_>, warnings: &mut Vec<Warning>) -> Result<
         let message = format!(
             "on some input base, a and b finish but the merge {how}, and the verdict does not cover that input"
         );
-        let fuel = AMPLE.1 + 4 * goal.program.size as u64;
+        let fuel = AMPLE.1 + FUEL_PER_STATEMENT * goal.program.size as u64;
         let input =
             shrunk_for_unfinished_merge(&goal.program.scenario, &input, end, fuel, goal.deadline());
         warnings.push(Warning {
@@ -76,7 +76,7 @@ fn explore(goal: &mut Goal<'_>, merge_assumes: bool) -> Result<(), Halt> {
         let enough = if goal.replays.all_finished {
             seed >= BRIEFLY.0 || steps > BRIEFLY.1
         } else {
-            steps > AT_LENGTH.1 + 8 * goal.program.size as u64
+            steps > AT_LENGTH.1 + AT_LENGTH.2 * goal.program.size as u64
         };
         if enough {
             break;

@@ -7,13 +7,11 @@ use rustc_hash::FxHashSet;
 use super::outcome::{Warning, WarningKind};
 use crate::certificate::Keep;
 use crate::core::{Block, Names, Stmt};
+use crate::effort::proving::MAX_SUSPECTS;
 use crate::kernel::slice;
 use crate::lang::syntax::ast::{Kind, Name};
 use crate::lang::version::Version;
 use crate::tactics::Goal;
-
-/// The most names that are compared with all the others.
-const MAX_SUSPECTS: usize = 50;
 
 pub(super) fn check(goal: &mut Goal<'_>) -> Vec<Warning> {
     let (program, mut warnings) = (goal.program, Vec::new());

@@ -3,10 +3,10 @@
 //! Arithmetic is modulo a large prime, where nothing overflows. Equations with small rational
 //! coefficients are recovered exactly, and the others are of no use as invariants.
 
+use crate::effort::guessing::{MAX_COEFFICIENT, MAX_DENOMINATOR};
 use crate::lang::int::Int;
 
 const PRIME: u64 = (1 << 61) - 1;
-const MAX_COEFFICIENT: i128 = 1 << 24;
 
 fn reduce(value: u128) -> u64 {
     let folded = (value & u128::from(PRIME)) + (value >> 61);
@@ -86,7 +86,7 @@ fn integral(equation: &[(usize, u64)]) -> Option<Vec<(usize, i64)>> {
     let mut scale = 1;
     for &(_, coefficient) in equation {
         scale *= fraction(mul(coefficient, scale))?.1 as u64;
-        if scale > 720 {
+        if scale > MAX_DENOMINATOR {
             return None;
         }
     }
@@ -105,7 +105,7 @@ fn fraction(residue: u64) -> Option<(i64, i64)> {
             (current, (previous.0 - quotient * current.0, previous.1 - quotient * current.1));
     }
     let (numerator, denominator): (i128, i128) = current;
-    (denominator.abs() <= 720)
+    (denominator.abs() <= i128::from(MAX_DENOMINATOR))
         .then(|| ((numerator * denominator.signum()) as i64, denominator.abs() as i64))
 }
 

@@ -9,7 +9,8 @@ use crate::core::{
     mentioned, written,
 };
 use crate::effort::guessing::{
-    MAX_CONDITIONS, MAX_PER_VERSION, MAX_SURROUNDINGS, MAX_SURVEYED_TERMS, MAX_VARIABLES, SIMPLE,
+    MAX_CONDITIONS, MAX_NEARBY, MAX_PER_VERSION, MAX_SURROUNDINGS, MAX_SURVEYED_TERMS,
+    MAX_VARIABLES, SIMPLE,
 };
 use crate::kernel::Product;
 use crate::lang::budget::{Deadline, OutOfTime};
@@ -87,11 +88,8 @@ impl Survey {
         let names = product.names();
         let (modified, mut used) = (written(&repeat.body), mentioned(&repeat.body));
         repeat.cond.each_var(&mut |var| _ = used.insert(var));
-        let nearby = live
-            .ones()
-            .map(Var::from_index)
-            .filter(|var| !used.contains(var))
-            .take(4 * MAX_SURROUNDINGS);
+        let nearby =
+            live.ones().map(Var::from_index).filter(|var| !used.contains(var)).take(MAX_NEARBY);
         let steady: Vec<Var> = used
             .difference(&modified)
             .copied()

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::hints::{Fate, Hints};
 use super::learner::Learner;
 use crate::core::{Expr, Func, Loop, Op, Symbol, Term, Terms, Var, expression, size};
-use crate::effort::guessing::{EVALUATIONS, STATES_PER_RUN, TRACE_FUEL};
+use crate::effort::guessing::{EVALUATIONS, PROBED_CELLS, STATES_PER_RUN, TRACE_FUEL};
 use crate::effort::recursion::{CALL_FUEL, EXECUTED_TRIPS, MAX_EXHAUSTED};
 use crate::kernel::Product;
 use crate::lang::budget::{Deadline, OutOfTime};
@@ -141,9 +141,9 @@ impl Observer for Tracer<'_> {
         indices.sort_unstable();
         indices.dedup();
         self.random.shuffle(&mut indices);
-        indices.truncate(3);
+        indices.truncate(PROBED_CELLS.0);
         let numbers = &scalars[..watch.learner.scalars.numbers().len()];
-        for _ in 0..if watch.learner.cells.probes().next().is_some() { 4 } else { 1 } {
+        for _ in 0..if watch.learner.cells.probes().next().is_some() { PROBED_CELLS.1 } else { 1 } {
             let near = self.random.choice(numbers).cloned().unwrap_or_default();
             indices.push(&near + &self.random.i64(-2..=2).into());
         }
