@@ -53,9 +53,6 @@ pub use lang::int::{Int, ParseIntError};
 pub use lang::version::Version;
 pub use lang::{diagnostic, diff, interp, scenario, syntax};
 pub use merge::{git, integrate};
-#[cfg(feature = "bench")]
-#[doc(hidden)]
-pub use solver::plain::plain_query;
 
 /// The core program: the four versions with no jumps and no shorthand, as the kernel sees them.
 pub mod program {

@@ -2,6 +2,7 @@
 
 mod families;
 mod measure;
+mod plain;
 mod plot;
 mod scenarios;
 mod table;

@@ -11,7 +11,7 @@ use mergeproof::solver::SolverChoice;
 use mergeproof::verify::{Options, Strategy, verify};
 use serde::{Deserialize, Serialize};
 
-use crate::{Result, name};
+use crate::{Result, name, plain};
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 pub enum Method {
@@ -96,7 +96,7 @@ pub fn in_child(method: Method, scenario: &Path, limits: Limits) -> Result<()> {
 }
 
 fn plain_z3(scenario: &Path, limits: Limits) -> Result<Option<Measurement>> {
-    let Some(query) = mergeproof::plain_query(&Scenario::load(&[scenario.to_owned()])?) else {
+    let Some(query) = plain::query(&Scenario::load(&[scenario.to_owned()])?) else {
         return Ok(None);
     };
     let file = tempfile::Builder::new().suffix(".smt2").tempfile()?;

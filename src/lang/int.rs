@@ -84,7 +84,7 @@ impl Int {
     }
 
     /// The value of a text literal: its big-endian bytes are 1 and then the UTF-8.
-    pub(crate) fn from_text(text: &str) -> Int {
+    pub fn from_text(text: &str) -> Int {
         let bytes: Vec<u8> = std::iter::once(1).chain(text.bytes()).collect();
         Int::from_big(BigInt::from_bytes_be(Sign::Plus, &bytes))
     }

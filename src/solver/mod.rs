@@ -11,8 +11,6 @@ mod evaluate;
 mod horn;
 mod install;
 mod model;
-#[cfg(feature = "bench")]
-pub(crate) mod plain;
 mod process;
 mod session;
 mod sexp;
