@@ -1,8 +1,8 @@
 //! Every figure that decides how hard the verifier tries, with its reason.
 //!
 //! None affects soundness. Most bound a search so that it stays linear in the program and leaves
-//! time for the next tactic. Effort is counted in steps, terms and the solver's own units, and not
-//! on the clock. The limits on input are in `lang/budget.rs`.
+//! time for the next tactic. Effort is counted in steps, terms and the solver's own units, and only
+//! backstops read the clock. The limits on input are in `lang/budget.rs`.
 
 /// The normal form of terms. Past a bound a term is left as it is.
 pub(crate) mod rewriting {
@@ -276,4 +276,73 @@ pub(crate) mod finishing {
     pub(crate) const MAX_BRANCHES: (usize, usize) = (32, 6);
     /// The fuel to see whether an input reaches a branch.
     pub(crate) const PROBE_FUEL: u64 = 20_000;
+}
+
+/// Inputs that are shaped to meet a scenario's preconditions.
+pub(crate) mod preconditions {
+    use std::ops::Range;
+
+    /// The longest array, and the most objects. Runs on them stay short under nested loops.
+    pub(crate) const LARGEST: i64 = 9;
+    /// The scalars and arrays that get values of their own, so that an input stays cheap to make.
+    pub(crate) const MAX_NAMES: usize = super::search::POOLS.0;
+    /// Narrow ranges make values collide, and wide ones tell them apart.
+    pub(crate) const RANGES: [Range<i64>; 6] = [0..4, -3..6, 0..2, 1..10, -9..15, 0..7];
+    /// The changes that are tried on one input. A sorted array of nine cells can need dozens.
+    pub(crate) const MAX_CHANGES: usize = 120;
+    /// Enough for two nested quantifiers over any array that has been given a shape.
+    pub(crate) const FUEL: u64 = 400;
+}
+
+/// Shrinking a conflict's input, and finding the edits to blame. Costs are in interpreter steps.
+pub(crate) mod shrinking {
+    use std::time::Duration;
+
+    /// For each of those tasks: thousands of trials of a small program, and a few of a huge one.
+    pub(crate) const STEPS: u64 = 1_000_000;
+    /// A trial may run `.0` times as long as the conflict and `.1` more. A longer one is no simpler.
+    pub(crate) const FUEL: (u64, u64) = (2, 200);
+    /// Starting a run, so that trials of an empty program are bounded too.
+    pub(crate) const RUN_COST: u64 = 10;
+    /// Copying an entry of an input, which outweighs the run where the input is large.
+    pub(crate) const ENTRY_COST: u64 = 4;
+    /// Copying a program costs a step for so many bytes of its text: about a node of its tree.
+    pub(crate) const BYTES_PER_STEP: u64 = 4;
+    /// The values of a table that are tried as its one value. A larger one is seldom simpler.
+    pub(crate) const MAX_DEFAULTS: usize = 3;
+    /// The halvings of one value: enough to find a threshold in a 64-bit number.
+    pub(crate) const MAX_BISECTIONS: u64 = 80;
+    /// The entries that are perturbed, at four runs each, to see if the variants agree by chance.
+    pub(crate) const MAX_PERTURBATIONS: usize = 16;
+    /// Time to tidy a conflict found at the last moment. The command line waits longer than this.
+    pub(crate) const GRACE: Duration = Duration::from_millis(100);
+}
+
+/// Building a merge.
+pub(crate) mod merging {
+    /// The samples that every candidate is run on. Few will do, as each refutation adds one.
+    pub(crate) const RANDOM_INPUTS: u64 = 16;
+    /// Their values: small, so that loops are short and comparisons go both ways.
+    pub(crate) const SAMPLE_VALUES: [i64; 6] = [0, 1, 2, 3, -1, 5];
+    /// Their fuel. A longer run would be repeated for every candidate.
+    pub(crate) const RANDOM_FUEL: u64 = 5_000;
+    /// For an input that refuted a candidate, on which the three are known to finish or fail.
+    pub(crate) const REFUTING_FUEL: u64 = 20_000_000;
+    /// A candidate does the work of both variants, so it may take this many times the steps of one.
+    pub(crate) const SLOWDOWN: u64 = 8;
+    /// The candidates tried without progress, besides a round of all moves. The space is exponential.
+    pub(crate) const PATIENCE: usize = 600;
+    /// The tokens that are blended. A hole is blended again at each depth around it.
+    pub(crate) const MAX_BLENDED: usize = 4_000;
+    /// The parts of one variant's insertion between which the other's is tried. Each is a candidate.
+    pub(crate) const MAX_SPLIT: usize = 12;
+    /// The fillings that join two edits of one statement. Each costs a proof.
+    pub(crate) const MAX_JOINS: usize = 200;
+    /// The tokens of an item that estimate its likeness. More would fill the sketch's 64 bits.
+    pub(crate) const SKETCHED_TOKENS: usize = 48;
+    /// A candidate gets one in `.0` of the time left, or in `.1` of the limit if that is more, so
+    /// that a hard one leaves time for an easier one.
+    pub(crate) const SHARE: (u32, u32) = (2, 8);
+    /// Work that a result does not need gets one part in so many of the time limit.
+    pub(crate) const ASIDE: u32 = 10;
 }

@@ -1,7 +1,5 @@
 //! Turns what the kernel accepted and what the interpreter replayed into verdicts.
 
-use std::time::Duration;
-
 use rustc_hash::FxHashMap;
 
 use super::options::Options;
@@ -9,12 +7,10 @@ use super::outcome::Verdict;
 use super::unknown;
 use crate::certificate::Certificate;
 use crate::core::Output;
+use crate::effort::shrinking::GRACE;
 use crate::kernel::check_outputs;
 use crate::lang::budget::Deadline;
 use crate::tactics::Goal;
-
-/// Time to tidy a conflict that was found at the last moment.
-const GRACE: Duration = Duration::from_millis(100);
 
 /// The verdict on the scenario, and on each output name if those were asked for.
 pub(super) fn verdicts(

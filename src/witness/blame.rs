@@ -5,6 +5,7 @@ use super::changes::{Change, Changes};
 use super::conflict::{Cause, Conflict};
 use super::property::ConflictKind;
 use super::undefined;
+use crate::effort::shrinking::BYTES_PER_STEP;
 use crate::lang::budget::Deadline;
 use crate::lang::scenario::Scenario;
 use crate::lang::source::{Sources, Span};
@@ -61,7 +62,7 @@ impl Conflict {
 fn cost_of_a_copy(program: &Program) -> u64 {
     let statements = program.body.iter().map(|stmt| stmt.span);
     let spans = statements.chain(program.definitions.values().map(|definition| definition.span));
-    spans.map(|span| span.range().len() as u64 / 4 + 1).sum()
+    spans.map(|span| span.range().len() as u64 / BYTES_PER_STEP + 1).sum()
 }
 
 /// The text to label, and whether that is the old text because there is no new.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::effort::shrinking::{FUEL, RUN_COST, STEPS};
 use crate::lang::budget::Deadline;
 use crate::lang::interp::{self, Input, Run};
 use crate::lang::syntax::ast::Program;
@@ -17,7 +18,11 @@ pub(super) struct StepBudget {
 impl StepBudget {
     /// `steps` is the length of the run that the trials are variations of.
     pub(super) fn new(steps: u64, deadline: Deadline) -> StepBudget {
-        StepBudget { left: 1_000_000, fuel: steps.saturating_mul(2).saturating_add(200), deadline }
+        StepBudget {
+            left: STEPS,
+            fuel: steps.saturating_mul(FUEL.0).saturating_add(FUEL.1),
+            deadline,
+        }
     }
 
     pub(super) fn is_spent(&self) -> bool {
@@ -30,7 +35,7 @@ impl StepBudget {
 
     pub(super) fn run(&mut self, program: &Program, input: &Input) -> Run {
         let run = interp::execute(program, input, self.fuel, self.deadline);
-        self.charge(run.steps + 10);
+        self.charge(run.steps + RUN_COST);
         run
     }
 }

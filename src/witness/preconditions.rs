@@ -3,15 +3,11 @@
 use fastrand::Rng;
 
 use super::shrink::{Entry, by_table};
+use crate::effort::preconditions::{FUEL, MAX_CHANGES};
 use crate::lang::budget::Deadline;
 use crate::lang::int::Int;
 use crate::lang::interp::{End, Input, execute_logging};
 use crate::lang::syntax::ast::{BinaryOp, Expr, ExprKind, Program, Spanned, StmtKind};
-
-/// The changes that are tried on one input. A sorted array of nine cells can need dozens.
-const MAX_CHANGES: usize = 120;
-/// Enough for two nested quantifiers over any array that has been given a shape.
-const FUEL: u64 = 400;
 
 /// What the versions ask of an input: their `requires` lines, and the `assume`s that they start with.
 pub(super) struct Preconditions {

@@ -8,6 +8,7 @@ use super::output::Output;
 use super::property::{ConflictKind, Ending, Violation};
 use super::replay::{reads_of, record, wrong_output};
 use super::shrink::{Entry, Predicate, SHORT_TABLE, by_table, shrink};
+use crate::effort::shrinking::{ENTRY_COST, MAX_PERTURBATIONS};
 use crate::lang::budget::Deadline;
 use crate::lang::int::Int;
 use crate::lang::interp::{End, Input, Run, Slot};
@@ -15,9 +16,6 @@ use crate::lang::links::Links;
 use crate::lang::scenario::Scenario;
 use crate::lang::syntax::ast::Name;
 use crate::lang::version::Version;
-
-/// How many entries of an input are perturbed, to tell whether the variants agree by chance.
-const MAX_PERTURBATIONS: usize = 16;
 
 impl Conflict {
     /// Where A and B make the same change, they may do so only on this input. If they part on a
@@ -134,7 +132,7 @@ impl<'a> SameKindOfConflict<'a> {
         zeros.retain(|(_, value)| value.is_zero());
         let tables = by_table(zeros.clone());
         zeros.retain(|(slot, _)| slot.table().is_none_or(|t| tables[&t].len() <= SHORT_TABLE));
-        let cost_of_a_copy = input.entries().len() as u64 * 4;
+        let cost_of_a_copy = input.entries().len() as u64 * ENTRY_COST;
         zeros.retain(|(slot, _)| {
             [1, -1].into_iter().any(|other| {
                 if budget.is_spent() {

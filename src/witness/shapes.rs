@@ -9,6 +9,7 @@ use std::ops::Range;
 use fastrand::Rng;
 
 use super::preconditions::Preconditions;
+use crate::effort::preconditions::{LARGEST, MAX_NAMES, RANGES};
 use crate::lang::budget::Deadline;
 use crate::lang::int::Int;
 use crate::lang::interp::Input;
@@ -16,13 +17,6 @@ use crate::lang::links::Links;
 use crate::lang::scenario::Scenario;
 use crate::lang::syntax::ast::{ExprKind, Kind, Name, is_field};
 use crate::lang::version::Version;
-
-/// The longest array, and the most objects.
-const LARGEST: i64 = 9;
-/// The most scalars and arrays that are given values of their own. The rest are pseudo-random.
-const MAX_NAMES: usize = 64;
-/// Narrow ranges make values collide, and wide ones tell them apart.
-const RANGES: [Range<i64>; 6] = [0..4, -3..6, 0..2, 1..10, -9..15, 0..7];
 
 /// A seeded generator of inputs for one scenario.
 pub(crate) struct Shapes {

@@ -6,6 +6,7 @@ use std::hash::BuildHasher;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
 use super::budget::{StepBudget, minimise};
+use crate::effort::shrinking::{ENTRY_COST, MAX_BISECTIONS, MAX_DEFAULTS};
 use crate::lang::int::Int;
 use crate::lang::interp::{Input, Slot};
 
@@ -57,7 +58,7 @@ fn shows(
     budget: &mut StepBudget,
     failed: &mut Failed,
 ) -> bool {
-    budget.charge(entries.len() as u64 * 4);
+    budget.charge(entries.len() as u64 * ENTRY_COST);
     // A zero says something only in a table that has a default.
     let has_default = |table: Slot| entries.iter().any(|(slot, _)| *slot == table);
     let telling =
@@ -92,7 +93,7 @@ impl Shrinker<'_> {
             let mut values: Vec<Int> = entries.into_iter().map(|(_, value)| value).collect();
             values.sort_by_key(Int::abs);
             values.dedup();
-            for value in values.into_iter().take(3) {
+            for value in values.into_iter().take(MAX_DEFAULTS) {
                 if self.budget.is_spent() {
                     return;
                 }
@@ -137,7 +138,7 @@ impl Shrinker<'_> {
         if value.is_negative() && accepts(&-&value) {
             works = -&value;
         }
-        for _ in 0..works.bits().min(80) {
+        for _ in 0..works.bits().min(MAX_BISECTIONS) {
             let middle = (&fails + &works).quotient(&Int::small(2));
             let bound = if accepts(&middle) { &mut works } else { &mut fails };
             *bound = middle;

@@ -9,12 +9,8 @@ use super::items::{Item, What, text_of};
 use super::pairing::twins;
 use super::space::{Entry, Filling, Join, Move, Part, Space};
 use super::tokens::{blend, changed, code, comments, keeps_clauses_whole, same_code, spelling};
+use crate::effort::merging::{MAX_JOINS, MAX_SPLIT};
 use crate::lang::budget::{OutOfTime, Ticker};
-
-/// The most parts of one variant's insertion between which the other's is tried.
-const MAX_SPLIT: usize = 12;
-/// The most fillings that join two edits of one statement. Each costs a proof.
-const MAX_JOINS: usize = 200;
 
 /// What A and B insert at one place: with what they have in common once, or one after the other in
 /// either order, or one in the middle of the other.

@@ -46,6 +46,7 @@ use self::judge::{CANDIDATE, Judge, Merged};
 use self::semicolons::Unterminated;
 use self::space::Spliced;
 use self::verifier::{Stats, Stop, Verifier};
+use crate::effort::merging::ASIDE;
 use crate::lang::budget::{Deadline, with_deep_stack};
 use crate::lang::diagnostic::InputError;
 use crate::lang::scenario::Scenario;
@@ -149,7 +150,8 @@ impl Attempt<'_> {
             // The dependence graphs can be quadratic, and the other candidates do not need them.
             let Verifier { deadline, options, .. } = self.judge.verifier;
             let programs = THREE.map(|version| scenario.program(version));
-            let union = slices::integrate(&space, programs, deadline.within(options.timeout / 10));
+            let union =
+                slices::integrate(&space, programs, deadline.within(options.timeout / ASIDE));
             starts.extend(union.ok().flatten());
         }
         search::search(&space, starts, &mut self.judge, &mut self.found)?;
@@ -181,7 +183,7 @@ impl Attempt<'_> {
             (Some(Stop::Clash(clash)), _) => {
                 // There is no merge either way, so a better reason is not worth a long wait.
                 let verifier = &mut self.judge.verifier;
-                verifier.deadline = deadline.within(verifier.options.timeout / 10);
+                verifier.deadline = deadline.within(verifier.options.timeout / ASIDE);
                 (Some(clash), self.incompatibility())
             }
             (_, Some(mut merged)) => {

@@ -7,12 +7,10 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::items::{Item, List, What};
 use super::tokens::{spelling, words};
+use crate::effort::merging::SKETCHED_TOKENS;
 use crate::lang::budget::{OutOfTime, Ticker};
 use crate::lang::diff::{Node, align};
 use crate::lang::syntax::ast::StmtKind;
-
-/// How many tokens of an item are used to estimate likeness.
-const SKETCHED_TOKENS: usize = 48;
 
 /// Rising pairs of positions.
 type Pairs = Vec<(usize, usize)>;

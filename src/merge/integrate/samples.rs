@@ -4,17 +4,13 @@ use std::sync::Arc;
 
 use super::edit::{Fault, THREE};
 use super::tokens::changed;
+use crate::effort::merging::{RANDOM_FUEL, RANDOM_INPUTS, REFUTING_FUEL, SAMPLE_VALUES, SLOWDOWN};
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::int::Int;
 use crate::lang::interp::{End, Input, Run, execute};
 use crate::lang::scenario::Scenario;
 use crate::lang::syntax::ast::Program;
 use crate::witness::{self, Conflict, ConflictKind, Output, Shapes};
-
-const RANDOM_INPUTS: u64 = 16;
-const RANDOM_FUEL: u64 = 5_000;
-/// For an input that refuted a candidate, on which the three are known to finish or fail.
-const REFUTING_FUEL: u64 = 20_000_000;
 
 /// How wrong a candidate is. The default is right on every sample.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -54,7 +50,7 @@ impl<'a> Samples<'a> {
 
     /// Adds small inputs. Fails with the proof if one shows the variants to be incompatible.
     pub(super) fn add_random(&mut self) -> Result<(), Conflict> {
-        let pool: Arc<[Int]> = [0, 1, 2, 3, -1, 5].map(Int::small).into();
+        let pool: Arc<[Int]> = SAMPLE_VALUES.map(Int::small).into();
         let random = (0..RANDOM_INPUTS).map(|seed| Input::random(seed, pool.clone()));
         let (shapes, deadline) = (Shapes::if_needed(self.scenario), self.deadline);
         let shaped = shapes
@@ -97,7 +93,7 @@ impl<'a> Samples<'a> {
         let (mut errors, mut fault) = (Errors::default(), None);
         for Sample { input, runs, steps } in &self.samples {
             self.deadline.check()?;
-            let run = execute(candidate, input, 8 * steps + RANDOM_FUEL, self.deadline);
+            let run = execute(candidate, input, SLOWDOWN * steps + RANDOM_FUEL, self.deadline);
             let is_due = changed(runs.each_ref().map(|run| run.end == End::Finished));
             if (run.end == End::Finished) != is_due {
                 errors.wrong_endings += 1;

@@ -16,9 +16,7 @@ use super::judge::{Judge, Merged};
 use super::samples::Errors;
 use super::space::{Candidate, Move, Omission, Space, Spliced};
 use super::verifier::Stop;
-
-/// How many candidates are tried without progress, besides a round of all moves.
-const PATIENCE: usize = 600;
+use crate::effort::merging::PATIENCE;
 
 /// Smaller is better.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

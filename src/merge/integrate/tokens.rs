@@ -6,11 +6,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use similar::{MergeResolution, TextMerge};
 
 use super::textual::ranges;
+use crate::effort::merging::MAX_BLENDED;
 use crate::lang::source::FileId;
 use crate::lang::syntax::token::{Lexemes, Token};
-
-/// The most tokens that are blended. A hole is blended again at each depth around it.
-const MAX_BLENDED: usize = 4_000;
 
 /// A token as it was written.
 #[derive(Clone, Copy, Debug)]

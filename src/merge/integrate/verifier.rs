@@ -4,6 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::edit::Clash;
+use crate::effort::merging::SHARE;
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::diagnostic::InputError;
 use crate::lang::scenario::Scenario;
@@ -78,7 +79,8 @@ impl Verifier<'_> {
         self.stats.verifications += 1;
         let (mut options, number) = (self.options.clone(), self.stats.verifications);
         // One hard candidate must leave time for an easier one.
-        options.timeout = self.remaining().min((self.remaining() / 2).max(options.timeout / 8));
+        options.timeout =
+            self.remaining().min((self.remaining() / SHARE.0).max(options.timeout / SHARE.1));
         options.all_outputs = false;
         options.emit_smt = options.emit_smt.map(|all| all.join(format!("candidate-{number}")));
         let outcome =
