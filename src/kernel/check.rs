@@ -207,7 +207,7 @@ impl<'p> Kernel<'p> {
                     goal.theory.depth = *depth;
                     Ok(())
                 }
-                Rule::Induction(contracts) => assume_contracts(goal, at, contracts),
+                Rule::Induction(contracts) => assume_contracts(goal, at, contracts, deadline),
                 Rule::Reshape(name, how) => reshape(goal, *name, *how, deadline),
             }
             .map_err(|error| error.at(Part::Step(at)))?;

@@ -61,7 +61,7 @@ pub(crate) fn generate(
     annotations: Annotations<'_>,
     deadline: Deadline,
 ) -> Result<Conditions, OutOfTime> {
-    let theory = product.theory().as_terms(terms, product.names());
+    let theory = product.theory().as_terms(terms, product.names(), deadline)?;
     let mut executor = Executor::new(terms, product.names(), Unbound::Input, deadline);
     let mut generator = Generator {
         annotations,

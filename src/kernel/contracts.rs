@@ -8,27 +8,30 @@ use super::subgoal::Subgoal;
 use super::theory::{Contract, Theory};
 use crate::certificate::{self, Formula, Part};
 use crate::core::{Expr, Ghost, Sort};
+use crate::lang::budget::Deadline;
 
 /// Lets the goal assume the contracts, and notes that they are still to be proved.
 pub(super) fn assume_contracts(
     goal: &mut Subgoal<'_>,
     step: usize,
     contracts: &[certificate::Contract],
+    deadline: Deadline,
 ) -> Result<(), Error> {
     let first = goal.theory.contracts.len();
     for (at, contract) in contracts.iter().enumerate() {
-        let contract =
-            lower_contract(goal, contract).map_err(|fault| fault.at(Part::Contract(step, at)))?;
+        let contract = lower_contract(goal, contract, deadline);
+        let contract = contract.map_err(|error| error.at(Part::Contract(step, at)))?;
         goal.theory.contracts.push(contract);
     }
-    goal.inductions.push((step, first, goal.theory.clone()));
+    goal.inductions.push((step, first..goal.theory.contracts.len(), goal.theory.depth));
     Ok(())
 }
 
 fn lower_contract(
     goal: &Subgoal<'_>,
     contract: &certificate::Contract,
-) -> Result<Contract<Expr>, Fault> {
+    deadline: Deadline,
+) -> Result<Contract<Expr>, Error> {
     let (names, mut calls) = (&*goal.names, Vec::new());
     for (version, name) in &contract.calls {
         let callee = names
@@ -37,9 +40,10 @@ fn lower_contract(
         calls.push((*version, callee));
     }
     if !matches!(calls[..], [_]) && !matches!(calls[..], [(left, _), (right, _)] if left != right) {
-        return Err(Fault::NotOneOrTwoCalls);
+        return Err(Fault::NotOneOrTwoCalls.into());
     }
     let lower = |formula: &Formula| {
+        deadline.check()?;
         let (expr, mut stray) = (lower_formula(goal.program, names, formula, Sort::Bool)?, None);
         expr.each(&mut |part| {
             let (var, is_final) = match *part {
@@ -58,7 +62,7 @@ fn lower_contract(
                 stray = Some(names.spell_var(var));
             }
         });
-        stray.map_or(Ok(expr), |name| Err(Fault::NotOfTheCalls(name)))
+        stray.map_or(Ok(expr), |name| Err(Error::from(Fault::NotOfTheCalls(name))))
     };
     let [given, ensures] = [&contract.given, &contract.ensures]
         .map(|all| all.iter().map(lower).collect::<Result<Vec<_>, _>>());
@@ -68,11 +72,17 @@ fn lower_contract(
 /// Proves each step's contracts. See [`Theory::inductive_step`].
 pub(super) fn prove_contracts(prover: &mut Prover, goal: &Subgoal<'_>) -> Result<(), Error> {
     let (names, deadline) = (&*goal.names, prover.session.deadline);
-    for (step, first, theory) in &goal.inductions {
-        let theory: Theory<_> = theory.as_terms(&mut prover.terms, names);
-        for (position, contract) in theory.contracts.iter().enumerate().skip(*first) {
+    let mut theory = Theory::default();
+    for (step, own, depth) in &goal.inductions {
+        theory.depth = *depth;
+        for contract in &goal.theory.contracts[own.clone()] {
+            theory.contracts.push(contract.as_terms(&mut prover.terms, names, deadline)?);
+        }
+        let first = own.start;
+        for (position, contract) in theory.contracts.iter().enumerate().skip(first) {
+            deadline.check()?;
             let violation =
-                theory.inductive_step(&mut prover.terms, names, (*first, position), deadline)?;
+                theory.inductive_step(&mut prover.terms, names, (first, position), deadline)?;
             let part = Part::Contract(*step, position - first);
             prover.refute(names, violation, (part, Obligation::Induction), |terms, model| {
                 (part, of_contract(terms, names, contract, model))

@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 
 use crate::core::{Func, Op, Sort, Symbol, Term, Terms};
 use crate::effort::kernel::{MAX_INSTANCES, QUANTIFIER_ROUNDS, SEARCHED_TERMS, SMALL_INDEX};
+use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::int::Int;
 
 /// The quantifiers of a formula, each with its body.
@@ -37,12 +38,17 @@ fn in_range(terms: &mut Terms, all: Term, at: Term) -> Term {
 ///  Q ∨ (lo ≤ w < hi ∧ ¬p(w))    for a function w of Q's arguments
 ///  Q ∧ lo ≤ t < hi ⇒ p(t)       for the t at which the formula reads what p does
 /// ```
-pub(super) fn quantifier_facts(terms: &mut Terms, formula: Term) -> Vec<Term> {
+pub(super) fn quantifier_facts(
+    terms: &mut Terms,
+    formula: Term,
+    deadline: Deadline,
+) -> Result<Vec<Term>, OutOfTime> {
     let mut facts = IndexSet::from([formula]);
     for _ in 0..QUANTIFIER_ROUNDS {
         let found = quantifiers(terms, &Vec::from_iter(facts.iter().copied()));
         let (known, mut witnesses) = (facts.len(), Vec::new());
         for &(all, body) in &found {
+            deadline.check()?;
             let args = terms.args(all).to_vec();
             let witness = terms.apply(Func::Witness(body), Sort::Int, &args);
             let holds = body_at(terms, (all, body), witness);
@@ -53,6 +59,7 @@ pub(super) fn quantifier_facts(terms: &mut Terms, formula: Term) -> Vec<Term> {
         }
         let read = accesses(terms, &Vec::from_iter(facts.iter().copied()));
         for &(all, body) in &found {
+            deadline.check()?;
             let indices = indices(terms, (all, body), &read, &witnesses);
             for &at in &indices {
                 let premises = [all, in_range(terms, all, at)];
@@ -65,7 +72,7 @@ pub(super) fn quantifier_facts(terms: &mut Terms, formula: Term) -> Vec<Term> {
             break;
         }
     }
-    facts.into_iter().skip(1).collect()
+    Ok(facts.into_iter().skip(1).collect())
 }
 
 /// Each index or argument, after the array or function that it is for and its position there.

@@ -1,6 +1,7 @@
 //! The goal `{S} ⊨ Q`, as the steps of a lemma leave it.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
@@ -31,8 +32,8 @@ pub(crate) struct Subgoal<'p> {
     pub(crate) versions: Vec<Version>,
     pub(crate) claims: Vec<Postcondition>,
     pub(crate) theory: Theory<Expr>,
-    /// Each `induction` step, the position of its first contract, and the theory after it.
-    pub(super) inductions: Vec<(usize, usize, Theory<Expr>)>,
+    /// Each `induction` step, the positions of its contracts, and how far calls are unfolded.
+    pub(super) inductions: Vec<(usize, Range<usize>, usize)>,
 }
 
 impl<'p> Subgoal<'p> {

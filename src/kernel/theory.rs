@@ -34,14 +34,30 @@ impl<T> Default for Theory<T> {
 }
 
 impl Theory<Expr> {
-    pub(crate) fn as_terms(&self, terms: &mut Terms, names: &Names) -> Theory<Term> {
-        let mut executor = Executor::new(terms, names, Unbound::Placeholder, Deadline::NEVER);
-        let contract = |own: &Contract<Expr>| {
-            let [given, ensures] = [&own.given, &own.ensures]
-                .map(|all| all.iter().map(|each| executor.evaluate(each)).collect());
-            Contract { calls: own.calls.clone(), given, ensures }
-        };
-        Theory { depth: self.depth, contracts: self.contracts.iter().map(contract).collect() }
+    pub(crate) fn as_terms(
+        &self,
+        terms: &mut Terms,
+        names: &Names,
+        deadline: Deadline,
+    ) -> Result<Theory<Term>, OutOfTime> {
+        let contracts = self.contracts.iter().map(|own| own.as_terms(terms, names, deadline));
+        Ok(Theory { depth: self.depth, contracts: contracts.collect::<Result<_, _>>()? })
+    }
+}
+
+impl Contract<Expr> {
+    pub(super) fn as_terms(
+        &self,
+        terms: &mut Terms,
+        names: &Names,
+        deadline: Deadline,
+    ) -> Result<Contract<Term>, OutOfTime> {
+        let mut executor = Executor::new(terms, names, Unbound::Placeholder, deadline);
+        let [given, ensures] = [&self.given, &self.ensures].map(|all| {
+            let term = |each| deadline.check().map(|()| executor.evaluate(each));
+            all.iter().map(term).collect::<Result<_, _>>()
+        });
+        Ok(Contract { calls: self.calls.clone(), given: given?, ensures: ensures? })
     }
 }
 
@@ -153,7 +169,7 @@ impl Theory<Term> {
             return Ok(formula);
         }
         if self.depth > 0 || !self.contracts.is_empty() {
-            let mut facts = vec![with_quantifier_facts(terms, formula)];
+            let mut facts = vec![with_quantifier_facts(terms, formula, deadline)?];
             let (mut calls, mut unfolded) =
                 (IndexSet::<Call>::from_iter(calls_in(terms, &facts)), 0);
             for _ in 0..self.depth.min(MAX_UNFOLDINGS) {
@@ -179,16 +195,20 @@ impl Theory<Term> {
             }
             formula = terms.and(&facts);
         }
-        Ok(with_quantifier_facts(terms, formula))
+        with_quantifier_facts(terms, formula, deadline)
     }
 }
 
-fn with_quantifier_facts(terms: &mut Terms, formula: Term) -> Term {
+fn with_quantifier_facts(
+    terms: &mut Terms,
+    formula: Term,
+    deadline: Deadline,
+) -> Result<Term, OutOfTime> {
     if !terms.has_quantifiers() {
-        return formula;
+        return Ok(formula);
     }
-    let facts = [vec![formula], quantifier_facts(terms, formula)].concat();
-    terms.and(&facts)
+    let facts = [vec![formula], quantifier_facts(terms, formula, deadline)?].concat();
+    Ok(terms.and(&facts))
 }
 
 /// Each way to pick the contract's calls.

@@ -10,13 +10,13 @@ use mergeproof::scenario::Scenario;
 use crate::support::{Sandbox, for_tests};
 
 /// A scenario that is conflict-free when two programs agree.
-fn pair(base: &str, merge: &str) -> Program {
+pub fn pair(base: &str, merge: &str) -> Program {
     let text = format!("base {{ {base} }} a {{ {base} }} b {{ {base} }} merge {{ {merge} }}");
     Program::of(&Scenario::parse("pair.merge", text).unwrap())
 }
 
 /// A proof of such a scenario, if `body` shows that they do.
-fn proof(body: &str) -> Certificate {
+pub fn proof(body: &str) -> Certificate {
     let text = format!(
         "mergeproof proof 1
          prove base == a for out and base == b for out {{ identical; }}
@@ -25,14 +25,14 @@ fn proof(body: &str) -> Certificate {
     Certificate::parse("pair.proof", text).unwrap()
 }
 
-fn settings() -> Settings {
+pub fn settings() -> Settings {
     let mut settings = Settings::default();
     (settings.solver, settings.timeout) = (for_tests(), Duration::from_secs(120));
     settings
 }
 
 /// `Proved`, or the name of the fault, with the obligation if it has one.
-fn answer(kernel: &mut Kernel<'_>, certificate: &Certificate) -> String {
+pub fn answer(kernel: &mut Kernel<'_>, certificate: &Certificate) -> String {
     match check(kernel, certificate) {
         Ok(_) => "Proved".to_owned(),
         Err(Error::Rejected(rejection)) => match rejection.fault {
@@ -43,11 +43,11 @@ fn answer(kernel: &mut Kernel<'_>, certificate: &Certificate) -> String {
     }
 }
 
-fn checked(base: &str, merge: &str, body: &str) -> String {
+pub fn checked(base: &str, merge: &str, body: &str) -> String {
     answer(&mut Kernel::new(&pair(base, merge), &settings()), &proof(body))
 }
 
-const SUM: &str = "s := 0; for (i := 0; i < n; i++) { s += v[i]; } out[0] := s;";
+pub const SUM: &str = "s := 0; for (i := 0; i < n; i++) { s += v[i]; } out[0] := s;";
 
 /// The slice drops `k := 0`, without which the summarised loop would never end.
 #[test]
@@ -135,13 +135,14 @@ fn empty_lists_prove_nothing() {
 
 #[test]
 fn each_long_list_stops_at_the_time_limit() {
-    let program = pair(SUM, SUM);
+    let program = pair(&format!("fn f(x) = f(x); {SUM}"), SUM);
     let mut settings = settings();
     settings.timeout = Duration::ZERO;
     // Each ends in a fault, which is reached only if the list is gone through.
     let bodies = [
         "slice; ".repeat(100) + "summarise base 1; execute;",
         format!("execute {{ {} fold base#9 for s; }}", "fold base#1 for s; ".repeat(100)),
+        "induction { calls f@base { ensures true; } calls g@base; } execute;".to_owned(),
         format!("execute {{ {} }}", "equate s@merge#9 == s@base#1; ".repeat(100)),
     ];
     let claims = "base == a for out and ".repeat(100);
