@@ -11,6 +11,7 @@ const HEADER: &str = "mergeproof proof 1\n";
 /// Only one input meets the `assume`, so every solver gives the same states.
 const LOOPS: &str = "\
 fn square(x) = x * x;
+fn down(x) = x > 0 ? down(x - 1) : x == -3;
 shared {
     assume n == 1 && k == 4;
     s := 0;
@@ -96,12 +97,17 @@ fn each_side_condition_has_its_diagnostic() {
         ("no-leader", "follow base#1 by 1; product { loops base#1; }".into()),
         ("not-in-pairing", paired("wait merge#2 while true")),
         ("ghost-in-schedule", paired("wait merge#1 while i@old_base > 0")),
+        ("not-recursive", "induction { calls square@base; } execute;".into()),
+        ("not-one-or-two-calls", "induction { calls down@a, down@a; } execute;".into()),
+        ("not-of-the-calls", "induction { calls down@a { ensures s@a > 0; } } execute;".into()),
         ("many-values", paired("define s@merge := k@all")),
     ];
     let whole = [
         ("unproved", format!("{HEADER}prove base == a for out {{ identical; }}\n")),
         ("no-such-variable", format!("{HEADER}prove base == a for out, total {{ identical; }}\n")),
     ];
+    let two = "base { out[0] := 1; out[1] := 2; } a { } b { } merge { }";
+    check(two, HEADER, &[]).exits(1).says("`out[0]` is conflict-free, nor 1 more");
     for (name, proof) in bodies.map(|(name, body)| (name, lemma(&body))).into_iter().chain(whole) {
         snapshot(&format!("check/{name}"), &check(LOOPS, proof, &[]).exits(1).stdout);
     }
@@ -117,6 +123,26 @@ fn each_broken_obligation_shows_a_state() {
         ("initiation", LOOPS, paired("i@base >= 0; invariant s@base == k")),
         ("consecution", LOOPS, paired("i@base == 0")),
         ("equality", one_input, "execute { equate out@merge[0]#1 == out@base[0]#1; }".into()),
+        (
+            "induction",
+            LOOPS,
+            "unfold 1; induction { calls down@a { ensures _down_result@a == 0; } } execute;".into(),
+        ),
+        (
+            "after-a-loop",
+            "base { out[0] := 0; } a { } b { } merge { i := 0; while (i < 2) { i++; } out[0] := i == 5; }",
+            "product { loops merge#1; }".into(),
+        ),
+        (
+            "cell",
+            "shared { assume k == 2; <?> } base { out[k] := 0; } a { } b { } merge { out[k] := 1; }",
+            "product;".into(),
+        ),
+        (
+            "equality-in-a-loop",
+            "base { while (x) { y := 0; } } a { } b { } merge { while (x) { y := y == 5; } }",
+            "execute { equate y@merge#2 == y@base#2; }".into(),
+        ),
         ("commutation", LOOPS, "execute { reverse base#1 for s; }".into()),
     ];
     for (name, scenario, body) in cases {

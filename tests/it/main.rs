@@ -11,6 +11,7 @@ mod given_proofs;
 mod input;
 mod json;
 mod kernel;
+mod kernel_rules;
 mod layering;
 mod library;
 mod merge;

@@ -4,6 +4,7 @@ mod certificates;
 mod code;
 mod invariants;
 mod reverse;
+mod rewriting;
 mod snapshots;
 mod summaries;
 mod sweep;

@@ -9,7 +9,7 @@ fn example(name: &str) -> Scenario {
     Scenario::parse(name, std::fs::read_to_string(path).unwrap()).unwrap()
 }
 
-fn snapshot(name: &str, text: &str) {
+pub(super) fn snapshot(name: &str, text: &str) {
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/snapshots/stages");
     insta::with_settings!({ snapshot_path => path, prepend_module_to_snapshot => false }, {
         insta::assert_snapshot!(name, text);

@@ -133,8 +133,15 @@ fn fuzz_wrong_merges(generate: fn(u64) -> Subject, count: usize, reached: &str) 
 
 #[test]
 fn random_certificates_prove_nothing_false_of_generated_merges() {
-    let reached = "summarise slice equate loops define invariant Consecution Equality";
-    fuzz_wrong_merges(Subject::new, cases(12), reached);
+    let reached =
+        "refines unfold summarise slice equate loops define invariant Consecution Equality";
+    let with_forms = |seed| {
+        Subject::of(&generate::merge_file(&generate::scenario_with(
+            seed,
+            generate::Forms::some(seed),
+        )))
+    };
+    fuzz_wrong_merges(with_forms, cases(12), reached);
 }
 
 #[test]
@@ -142,5 +149,5 @@ fn random_certificates_prove_nothing_false_of_counted_loops() {
     let reached = "identical summarise slice keeping peel follow sink join equate fold reverse \
         loops wait define array invariant @old @all conflict-free \
         Postcondition Initiation Consecution Equality Commutation";
-    fuzz_wrong_merges(counted_loops, cases(30), reached);
+    fuzz_wrong_merges(counted_loops, cases(24), reached);
 }

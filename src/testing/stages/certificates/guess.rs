@@ -12,7 +12,8 @@ use crate::lang::version::Version;
 
 pub(super) fn lemma(kernel: &mut Kernel<'_>, random: &mut Rng) -> Lemma {
     let program = kernel.program();
-    let relation = match random.usize(..5) {
+    let relation = match random.usize(..6) {
+        5 => Relation::Refines { old: Version::ALL[random.usize(..3)], new: Version::Merge },
         4 => Relation::ConflictFree,
         other => Relation::Equal(Version::ALL[other % 3], Version::Merge),
     };
@@ -57,7 +58,8 @@ fn step(goal: &Subgoal<'_>, is_first: bool, random: &mut Rng) -> Option<Rule> {
             goal.versions.iter().map(|&own| (own, run.clone())).collect(),
         ));
     }
-    let how = match random.u8(..8) {
+    let how = match random.u8(..9) {
+        8 => return Some(Rule::Unfold(random.usize(..3))),
         0 => return Some(Rule::Slice(Keep::Assumes)),
         1 => return random.choice([Keep::Assumes, Keep::Termination]).map(Rule::Slice),
         2 => Reshape::Peel(random.usize(..3)),
