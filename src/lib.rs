@@ -38,6 +38,7 @@
 pub mod certificate;
 mod core;
 mod effort;
+pub mod explain;
 pub mod kernel;
 mod lang;
 mod merge;

@@ -4,7 +4,7 @@ use std::fmt::{self, Display, Formatter, Write};
 
 use super::tokens::FORMAT;
 use super::tree::{
-    Certificate, Choice, Claim, Contract, Definition, Keep, Leaf, Lemma, Pairing, Relation,
+    Certificate, Choice, Claim, Contract, Definition, Keep, Leaf, Lemma, Pairing, Part, Relation,
     Reshape, Rule, Value, Variable, Wait,
 };
 use crate::core::LoopName;
@@ -87,7 +87,7 @@ fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
 
 impl Variable {
     /// With this version's tag, as in `out@a[0]`.
-    fn tagged(&self, version: Version) -> Variable {
+    pub(crate) fn tagged(&self, version: Version) -> Variable {
         Variable { name: format!("{}@{version}", self.name).into(), index: self.index.clone() }
     }
 }
@@ -128,6 +128,22 @@ impl Display for Relation {
             Relation::Equal(left, right) => write!(f, "{left} == {right}"),
             Relation::Refines { old, new } => write!(f, "{new} refines {old}"),
             Relation::ConflictFree => f.write_str("conflict-free"),
+        }
+    }
+}
+
+/// As a proof file would count it, from 1.
+impl Display for Part {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match *self {
+            Part::Leaf => Ok(()),
+            Part::Claim(at) => write!(f, "claim {}", at + 1),
+            Part::Step(at) => write!(f, "step {}", at + 1),
+            Part::Contract(_, at) => write!(f, "contract {}", at + 1),
+            Part::Choice(at) => write!(f, "choice {}", at + 1),
+            Part::Pairing(at) | Part::Wait(at, _) | Part::Conjunct(at, _) => {
+                write!(f, "loops {}", at + 1)
+            }
         }
     }
 }

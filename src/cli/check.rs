@@ -1,9 +1,9 @@
 //! `mergeproof check`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use mergeproof::certificate::Certificate;
-use mergeproof::kernel::{self, Fault, Halt, Kernel, Settings};
+use mergeproof::kernel::{self, Fault, Halt, Kernel, Proof, Settings};
 use mergeproof::program::Program;
 use mergeproof::report::CheckReport;
 use mergeproof::scenario::Scenario;
@@ -32,18 +32,33 @@ pub struct Args {
     solver: SolverArgs,
 }
 
-pub fn run(args: Args) -> Result<Status, Failure> {
+pub fn run(mut args: Args) -> Result<Status, Failure> {
+    args.scenario.paths = args.solver.paths(&args.scenario.paths);
+    args.proof = args.solver.path(&args.proof);
     let format = args.format;
     supervise::one_report(args.solver.prepare(), format, move |clock| report(&args, clock))
 }
 
 fn report(args: &Args, clock: &Clock) -> Result<Result<(String, Status), Stopped>, Failure> {
     let scenario = args.outputs.apply(Scenario::load(&args.scenario.paths)?)?;
-    let (certificate, program) = (Certificate::load(&args.proof)?, Program::of(&scenario));
+    let checked = checked(&scenario, &args.proof, (args.audit, args.format), clock)?;
+    Ok(checked.map(|(report, status, _)| (report, status)))
+}
+
+/// The report, the status, and the proof if it was accepted.
+type Checked = (String, Status, Option<Proof>);
+
+pub fn checked(
+    scenario: &Scenario,
+    proof: &Path,
+    (audit, format): (bool, Format),
+    clock: &Clock,
+) -> Result<Result<Checked, Stopped>, Failure> {
+    let (certificate, program) = (Certificate::load(proof)?, Program::of(scenario));
     let (options, mut settings) = (clock.options(), Settings::default());
     clock.announce("checking the proof");
     (settings.timeout, settings.solver) = (options.timeout, options.solver);
-    (settings.emit_smt, settings.audit) = (options.emit_smt, args.audit);
+    (settings.emit_smt, settings.audit) = (options.emit_smt, audit);
     let mut kernel = Kernel::new(&program, &settings);
     let checked = kernel::check(&mut kernel, &certificate);
     let (result, status) = match &checked {
@@ -58,8 +73,9 @@ fn report(args: &Args, clock: &Clock) -> Result<Result<(String, Status), Stopped
         Err(_) => return Err(checked.expect_err("it is an error").into()),
     };
     let report = CheckReport::new(&certificate, result, kernel.solver_queries());
-    Ok(Ok(match args.format {
-        Format::Human => (report.human(output::stdout_colour()), status),
-        Format::Json => (report.json(), status),
-    }))
+    let text = match format {
+        Format::Human => report.human(output::stdout_colour()),
+        Format::Json => report.json(),
+    };
+    Ok(Ok((text, status, checked.ok())))
 }

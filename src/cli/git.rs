@@ -10,6 +10,7 @@ use serde_json::{Map, Value};
 use super::options::VerifyArgs;
 use super::output::{self, Format};
 use super::parallel::{Jobs, in_order};
+use super::stable;
 use super::status::{Failure, Status};
 use super::supervise;
 
@@ -81,7 +82,8 @@ fn check_all(args: &Args) -> Result<Status, Failure> {
         let mut report: GitObject = parsed(&frame.json());
         report.verdict = found.first().copied().unwrap_or("verified").to_owned();
         for (object, file) in report.files.iter_mut().zip(&all) {
-            object.append(&mut parsed(&file.text));
+            let text = if options.stable { stable::json(&file.text) } else { file.text.clone() };
+            object.append(&mut parsed(&text));
         }
         output::print_json(&report);
     }

@@ -13,7 +13,7 @@ use super::options::VerifyArgs;
 use super::output::{self, Format};
 use super::status::{Failure, Status};
 use super::supervise::{self, Stopped};
-use super::write;
+use super::{stable, write};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -108,7 +108,8 @@ pub fn run(args: Args) -> Result<Status, Failure> {
 }
 
 fn merge(args: &Args) -> Result<Status, Failure> {
-    let mut variants = Variants::load(&[&args.base, &args.a, &args.b])?;
+    let [base, a, b] = [&args.base, &args.a, &args.b].map(|path| args.verify.solver.path(path));
+    let mut variants = Variants::load(&[base, a, b].each_ref())?;
     if let Some(name) = &args.name {
         variants = variants.named(&name.to_string_lossy());
     }
@@ -164,9 +165,12 @@ fn report(finished: &Result<Integration, Stopped>, args: &Args) -> Status {
         Ok(integration) => MergeReport::new(integration).human(colour),
         Err(stopped) => format!("no merge found: {stopped}\n"),
     };
+    let json = |text: String| {
+        output::print(if args.verify.solver.stable { stable::json(&text) } else { text })
+    };
     match (args.format, finished) {
-        (Format::Json, Ok(integration)) => output::print(MergeReport::new(integration).json()),
-        (Format::Json, Err(stopped)) => output::print_json(&stopped.json()),
+        (Format::Json, Ok(integration)) => json(MergeReport::new(integration).json()),
+        (Format::Json, Err(stopped)) => json(output::json_text(&stopped.json())),
         (Format::Human, _) if args.output_file().is_some() => {
             output::print(human(output::stdout_colour()))
         }

@@ -5,6 +5,7 @@ mod check;
 mod completions;
 mod diff;
 mod discover;
+mod explain;
 mod fmt;
 mod git;
 mod install_driver;
@@ -16,6 +17,8 @@ mod product;
 mod rows;
 mod run;
 mod signals;
+mod snapshots;
+mod stable;
 mod status;
 mod supervise;
 mod test;
@@ -44,6 +47,8 @@ struct Cli {
 enum Command {
     /// Prove a merge conflict-free, or show an input on which it is not
     Verify(verify::Args),
+    /// Print the derivation of a proof, rule by rule
+    Explain(explain::Args),
     /// Check a proof file against a scenario, with no search
     Check(check::Args),
     /// Verify every scenario under the paths against its `// expect:` comment
@@ -71,6 +76,7 @@ pub fn main() -> ExitCode {
     signals::keep_ignoring_hang_up();
     let result = match Cli::parse().command {
         Command::Verify(args) => verify::run(args),
+        Command::Explain(args) => explain::run(args),
         Command::Check(args) => check::run(args),
         Command::Test(args) => test::run(args),
         Command::Diff(args) => diff::run(args),

@@ -1,6 +1,6 @@
 //! The arguments that several commands share.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use clap::{Args, ValueEnum, ValueHint};
@@ -9,6 +9,7 @@ use mergeproof::scenario::Scenario;
 use mergeproof::solver::SolverChoice;
 use mergeproof::verify::{self, Options, Outcome, Verdict};
 
+use super::stable;
 use super::status::{Failure, Status};
 
 #[derive(Args, Clone)]
@@ -58,13 +59,25 @@ pub struct SolverArgs {
     /// Write every query as a stand-alone .smt2 file, with the answer that it got
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     emit_smt: Option<PathBuf>,
+    /// Print the same on every run: no times, no counts of solver work, and relative paths
+    #[arg(long)]
+    pub stable: bool,
 }
 
 impl SolverArgs {
+    /// The path as reports are to show it.
+    pub fn path(&self, given: &Path) -> PathBuf {
+        if self.stable { stable::relative(given) } else { given.to_owned() }
+    }
+
+    pub fn paths(&self, given: &[PathBuf]) -> Vec<PathBuf> {
+        given.iter().map(|path| self.path(path)).collect()
+    }
+
     /// Installs the solver now if that was asked for, so that it takes none of the time limit.
     pub fn prepare(&self) -> Result<Options, Failure> {
         let mut options = Options::default();
-        options.timeout = self.timeout;
+        (options.timeout, options.stable) = (self.timeout, self.stable);
         options.emit_smt.clone_from(&self.emit_smt);
         options.solver = self.solver.as_ref().map(SolverChoice::named).unwrap_or_default();
         if self.install_solver && options.solver.locate().is_err() {
@@ -92,11 +105,11 @@ pub struct VerifyArgs {
     /// Exit 3 for a verified merge that has warnings
     #[arg(long)]
     deny_warnings: bool,
-    /// Show the proof: holes, summaries, loop alignments and invariants
+    /// Sketch the proof: holes, summaries, loop alignments and invariants
     #[arg(long)]
     explain: bool,
     #[command(flatten)]
-    solver: SolverArgs,
+    pub solver: SolverArgs,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

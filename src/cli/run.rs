@@ -5,7 +5,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use mergeproof::interp::Input;
-use mergeproof::report::{Runs, input_from_json_bytes};
+use mergeproof::report::{Runs, Steps, input_from_json_bytes};
 use mergeproof::scenario::Scenario;
 use mergeproof::syntax::SourceProgram;
 
@@ -34,6 +34,9 @@ pub struct Args {
     /// The steps after which a run counts as not finishing
     #[arg(long, value_name = "N", default_value_t = Runs::DEFAULT_FUEL)]
     fuel: u64,
+    /// Also show each step and what it changes, and where the merge departs from what was due
+    #[arg(long)]
+    trace: bool,
     #[command(flatten)]
     outputs: OutputArgs,
     /// The form of the result
@@ -68,7 +71,13 @@ fn interpret(args: &Args, input: &Input) -> Result<Runs, Failure> {
         }
         paths => Scenario::load(paths)?,
     };
-    Ok(Runs::of_scenario(&args.outputs.apply(scenario)?, input, args.fuel))
+    let scenario = args.outputs.apply(scenario)?;
+    let runs = Runs::of_scenario(&scenario, input, args.fuel);
+    Ok(if args.trace {
+        runs.with_trace(Steps::of_scenario(&scenario, input, args.fuel))
+    } else {
+        runs
+    })
 }
 
 fn interpret_program(args: &Args, program: &SourceProgram, input: &Input) -> Result<Runs, Failure> {
@@ -76,7 +85,12 @@ fn interpret_program(args: &Args, program: &SourceProgram, input: &Input) -> Res
         let message = "--observe and --ignore need a scenario: give one program an `observe` line";
         return Err(Failure::Usage(message.to_owned()));
     }
-    Ok(Runs::of_program(program, input, args.fuel))
+    let runs = Runs::of_program(program, input, args.fuel);
+    Ok(if args.trace {
+        runs.with_trace(Steps::of_program(program, input, args.fuel))
+    } else {
+        runs
+    })
 }
 
 fn input(args: &Args) -> Result<Input, Failure> {

@@ -12,11 +12,13 @@ use mergeproof::verify::{Options, Progress};
 use serde::Serialize;
 
 use super::output::{self, Format};
-use super::signals;
 use super::status::{Failure, Status};
+use super::{signals, stable};
 
 /// How long past the limit the library has to notice it, and to say what it was doing.
 const GRACE: Duration = Duration::from_millis(250);
+/// Under `--stable` it has longer, so that a busy machine does not change whose report is printed.
+const STABLE_GRACE: Duration = Duration::from_secs(5);
 /// Work that ends sooner than this shows no progress.
 const QUIET: Duration = Duration::from_millis(300);
 const TICK: Duration = Duration::from_millis(80);
@@ -45,19 +47,21 @@ impl Clock {
     }
 
     pub fn ran_out(&self, step: &str) -> Stopped {
-        ran_out(self.options.timeout, self.start, step)
+        ran_out(&self.options, self.start, step)
     }
 }
 
-fn ran_out(limit: Duration, start: Instant, step: &str) -> Stopped {
-    let reason = format!("the time limit of {} s ran out while {step}", limit.as_secs_f64());
-    Stopped { reason, elapsed: start.elapsed() }
+fn ran_out(options: &Options, start: Instant, step: &str) -> Stopped {
+    let mut reason = format!("the time limit of {} s ran out", options.timeout.as_secs_f64());
+    reason.extend((!options.stable).then(|| format!(" while {step}")));
+    Stopped { reason, elapsed: start.elapsed(), is_out_of_time: true }
 }
 
 /// Work that gave no result, so that its verdict is unknown. Displays as the reason.
 pub struct Stopped {
     reason: String,
     elapsed: Duration,
+    is_out_of_time: bool,
 }
 
 #[derive(Serialize)]
@@ -66,6 +70,7 @@ struct UnknownReport<'a> {
     verdict: &'static str,
     warnings: [(); 0],
     reason: &'a str,
+    obligations: [(); 0],
     stats: Stats,
 }
 
@@ -77,6 +82,11 @@ struct Stats {
 }
 
 impl Stopped {
+    /// Whether it was the time limit, and no fault, that stopped the work.
+    pub fn is_out_of_time(&self) -> bool {
+        self.is_out_of_time
+    }
+
     pub fn json(&self) -> impl Serialize {
         let milliseconds = self.elapsed.as_millis() as u64;
         let stats = Stats { holes: 0, solver_queries: 0, milliseconds };
@@ -85,6 +95,7 @@ impl Stopped {
             verdict: "unknown",
             warnings: [],
             reason: &self.reason,
+            obligations: [],
             stats,
         }
     }
@@ -102,18 +113,21 @@ pub fn one_report(
     format: Format,
     work: impl FnOnce(&Clock) -> Result<Result<(String, Status), Stopped>, Failure> + Send + 'static,
 ) -> Result<Status, Failure> {
+    let is_stable_json = format == Format::Json && options.as_ref().is_ok_and(|it| it.stable);
+    let print =
+        |text: String| output::print(if is_stable_json { stable::json(&text) } else { text });
     let done = options.and_then(|options| {
         within(&options, true, work).unwrap_or_else(|stopped| Ok(Err(stopped)))
     });
     Ok(match done {
         Ok(Ok((text, status))) => {
-            output::print(text);
+            print(text);
             status
         }
         Ok(Err(stopped)) => {
             match format {
                 Format::Human => output::print(format!("unknown: {stopped}\n")),
-                Format::Json => output::print_json(&stopped.json()),
+                Format::Json => print(output::json_text(&stopped.json())),
             }
             Status::Unknown
         }
@@ -134,7 +148,12 @@ pub fn within<T: Send + 'static>(
     let current = Arc::clone(&step);
     clock.options.progress = Some(Progress::new(move |text| text.clone_into(&mut lock(&current))));
 
-    let stopped = |reason| Stopped { reason, elapsed: start.elapsed() };
+    let (notify, notices) = mpsc::channel();
+    // Whether a notice comes before the report depends on the clock.
+    let notify = Progress::new(move |text| drop(notify.send(text.to_owned())));
+    clock.options.notices = (show_progress && !options.stable).then_some(notify);
+
+    let stopped = |reason| Stopped { reason, elapsed: start.elapsed(), is_out_of_time: false };
     let (sender, receiver) = mpsc::channel();
     let builder = thread::Builder::new().stack_size(STACK_BYTES);
     if let Err(error) = builder.spawn(move || drop(sender.send(work(&clock)))) {
@@ -144,15 +163,25 @@ pub fn within<T: Send + 'static>(
     // This starts a thread too, which the work need not wait for.
     signals::handle();
 
+    let grace = if options.stable { STABLE_GRACE } else { GRACE };
     let mut line = ProgressLine::new(show_progress);
     let current_step = || lock(&step).clone();
     loop {
-        let left = limit.saturating_add(GRACE).saturating_sub(start.elapsed());
+        let left = limit.saturating_add(grace).saturating_sub(start.elapsed());
         match receiver.recv_timeout(left.min(TICK)) {
             Ok(result) => return Ok(result),
-            Err(RecvTimeoutError::Timeout) if !left.is_zero() => line.show(&current_step()),
+            Err(RecvTimeoutError::Timeout) if !left.is_zero() => {
+                // Quick work is about to say the same in its report.
+                for notice in
+                    notices.try_iter().take(if start.elapsed() < QUIET { 0 } else { usize::MAX })
+                {
+                    line.clear();
+                    output::eprint(&format!("note: {notice}\n  the search goes on without it\n"));
+                }
+                line.show(&current_step());
+            }
             Err(RecvTimeoutError::Timeout) => {
-                return Err(ran_out(limit, start, &current_step()));
+                return Err(ran_out(options, start, &current_step()));
             }
             Err(RecvTimeoutError::Disconnected) => {
                 return Err(stopped("mergeproof failed internally, which is a bug".to_owned()));

@@ -27,7 +27,8 @@ pub struct Args {
     verify: VerifyArgs,
 }
 
-pub fn run(args: Args) -> Result<Status, Failure> {
+pub fn run(mut args: Args) -> Result<Status, Failure> {
+    args.scenario.paths = args.verify.solver.paths(&args.scenario.paths);
     let format = args.format;
     supervise::one_report(args.verify.prepare(), format, move |clock| report(&args, clock).map(Ok))
 }

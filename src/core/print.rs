@@ -14,14 +14,6 @@ pub(crate) fn print_block(names: &Names, block: &[Stmt]) -> String {
     print::statements(&Syntax::of_program(names).block(block), 0)
 }
 
-impl Fragment {
-    /// The summary as one simultaneous assignment, with no versions.
-    pub(crate) fn spell(&self, names: &Names) -> String {
-        let syntax = Syntax { with_versions: false, ..Syntax::of_program(names) };
-        print::statements(&[nowhere(syntax.summary(self))], 0).trim_end().to_owned()
-    }
-}
-
 fn nowhere<T>(node: T) -> Spanned<T> {
     Spanned { node, span: Span::default() }
 }
@@ -29,14 +21,13 @@ fn nowhere<T>(node: T) -> Spanned<T> {
 /// How names are written.
 pub(super) struct Syntax<'a> {
     pub(super) names: &'a Names,
-    pub(super) with_versions: bool,
     /// Whether an input or a function needs `@input`, since its bare name may mean something else.
     pub(super) is_ambiguous: &'a dyn Fn(&str, Option<Slot>) -> bool,
 }
 
 impl Syntax<'_> {
     fn of_program(names: &Names) -> Syntax<'_> {
-        Syntax { names, with_versions: true, is_ambiguous: &|_, _| false }
+        Syntax { names, is_ambiguous: &|_, _| false }
     }
 
     fn block(&self, block: &[Stmt]) -> ast::Block {
@@ -76,7 +67,6 @@ impl Syntax<'_> {
 
     fn variable(&self, variable: &Expr, index: Option<&Expr>) -> ast::Place {
         let (slot, tag) = match *variable {
-            Expr::Var(var) if !self.with_versions => (var.slot(), String::new()),
             Expr::Var(var) => (var.slot(), format!("@{}", var.version())),
             Expr::Ghost(Ghost::Old(var)) => (var.slot(), format!("@old_{}", var.version())),
             Expr::Ghost(Ghost::Input(slot)) => {

@@ -35,7 +35,7 @@ impl Expr {
             slot.is_some_and(|slot| program.is_assigned(slot))
                 || Version::ALL.into_iter().any(defines)
         };
-        Syntax { names, with_versions: true, is_ambiguous: &is_ambiguous }.expr(self)
+        Syntax { names, is_ambiguous: &is_ambiguous }.expr(self)
     }
 }
 

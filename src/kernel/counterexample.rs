@@ -62,7 +62,7 @@ pub(super) fn of_output(
 }
 
 /// The first claim that the model breaks, and how.
-pub(super) fn of_outputs(
+pub(crate) fn of_outputs(
     terms: &mut Terms,
     product: &Product,
     conditions: &Conditions,
@@ -78,15 +78,32 @@ pub(super) fn of_outputs(
     (Part::Claim(end.claim), of_output(terms, names, model, formula, output))
 }
 
+/// The scalars, cells and calls in some terms over placeholders, with their names.
+pub(crate) fn reads(
+    terms: &Terms,
+    (program, names): (&Program, &Names),
+    roots: &[Term],
+) -> (Vec<String>, Vec<Term>) {
+    let is_read = |&term: &Term| {
+        matches!(terms.op(term), Op::Symbol(_) | Op::Select | Op::Apply(_))
+            && terms.sort(term) != Sort::Array
+    };
+    let reads: IndexSet<Term> =
+        roots.iter().flat_map(|&root| terms.reachable(&[root])).filter(is_read).collect();
+    let label = |term| Some((print::expr(&reify(terms, program, names, term)?), term));
+    reads.into_iter().filter_map(label).take(SHOWN_VALUES).unzip()
+}
+
 /// The conjunct that the model breaks at the condition with this position, and what that reads.
-pub(super) fn of_invariant(
+pub(crate) fn of_invariant(
     terms: &mut Terms,
     (program, product): (&Program, &Product),
-    invariants: &[Invariant],
+    (invariants, suspect): (&[Invariant], Option<Term>),
     (position, fused): (usize, usize),
     model: &Model,
 ) -> (Part, Counterexample) {
-    let (names, conjuncts) = (product.names(), invariants[fused].conjuncts(terms));
+    let names = product.names();
+    let conjuncts = suspect.map_or_else(|| invariants[fused].conjuncts(terms), |only| vec![only]);
     // The same terms are generated again, so the model fits them.
     let probe = |terms: &mut Terms, wanted: Vec<Term>| {
         let mut probes = vec![Vec::new(); invariants.len()];
@@ -103,15 +120,7 @@ pub(super) fn of_invariant(
     let mut executor = Executor::new(terms, names, Unbound::Placeholder, Deadline::NEVER);
     let conds = product.loops()[fused].members.iter().map(|own| executor.evaluate(&own.active));
     let roots: Vec<Term> = std::iter::once(conjuncts[broken]).chain(conds).collect();
-    let is_read = |&term: &Term| {
-        matches!(terms.op(term), Op::Symbol(_) | Op::Select | Op::Apply(_))
-            && terms.sort(term) != Sort::Array
-    };
-    let reads: IndexSet<Term> =
-        roots.iter().flat_map(|&root| terms.reachable(&[root])).filter(is_read).collect();
-    let label = |term| Some((print::expr(&reify(terms, program, names, term)?), term));
-    let (labels, reads): (Vec<_>, Vec<_>) =
-        reads.into_iter().filter_map(label).take(SHOWN_VALUES).unzip();
+    let (labels, reads) = reads(terms, (program, names), &roots);
     let mut state =
         Counterexample { input: model.input(terms, names), ..Counterexample::default() };
     if let Some(step) = probe(terms, reads) {

@@ -11,10 +11,10 @@ type Sources = Rc<BTreeSet<Var>>;
 /// For each variable that may have been modified, the entry values on which it depends through
 /// data, through control, and through its own old value unless that is certainly overwritten.
 #[derive(Clone, Default, PartialEq)]
-pub(super) struct Dependence(BTreeMap<Var, Sources>);
+pub(crate) struct Dependence(BTreeMap<Var, Sources>);
 
 impl Dependence {
-    pub(super) fn of(
+    pub(crate) fn of(
         block: &[Stmt],
         ticker: &mut Ticker,
     ) -> Result<Vec<(Var, Vec<Var>)>, OutOfTime> {

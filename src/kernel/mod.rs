@@ -50,6 +50,8 @@ mod unfold;
 pub(crate) use check::check_outputs;
 pub use check::{Kernel, Proof, Settings, check};
 pub(crate) use conditions::{Annotations, generate};
+pub(crate) use counterexample::{of_invariant, of_outputs, reads};
+pub(crate) use dependence::Dependence;
 pub(crate) use execution::{FinalState, writers};
 pub(crate) use fold::folds;
 pub(crate) use invariant::{Invariant, invariants};

@@ -36,7 +36,13 @@ pub(super) fn relational_postcondition(
             step.violation,
             (Part::Pairing(step.fused), kind),
             |terms, model| {
-                of_invariant(terms, (program, &product), &invariants, (at, step.fused), model)
+                of_invariant(
+                    terms,
+                    (program, &product),
+                    (&invariants, None),
+                    (at, step.fused),
+                    model,
+                )
             },
         )?;
     }

@@ -76,7 +76,8 @@ impl Prover {
         (part, obligation): (Part, Obligation),
         describe: impl FnOnce(&mut Terms, &Model) -> (Part, Counterexample),
     ) -> Result<(), Error> {
-        let (terms, session) = (&self.terms, &mut self.session);
+        let (terms, session) =
+            (&self.terms, self.session.about(format_args!("{part} {obligation:?}")));
         let is_local = matches!(obligation, Obligation::Equality | Obligation::Rewrite);
         let must_ask = self.always_asks && obligation == Obligation::Postcondition;
         let answer = if must_ask && (terms.rewrites.is_none() || violation == Term::FALSE) {

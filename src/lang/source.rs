@@ -62,6 +62,11 @@ impl Sources {
         id
     }
 
+    pub(crate) fn rename(&mut self, id: FileId, name: String) {
+        let file = File { name, text: self.text(id).to_owned(), line_starts: OnceLock::new() };
+        self.files[id.0 as usize] = Arc::new(file);
+    }
+
     pub(crate) fn name(&self, id: FileId) -> &str {
         &self.file(id).name
     }

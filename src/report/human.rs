@@ -4,9 +4,10 @@ use codespan_reporting::diagnostic::Diagnostic;
 
 use super::page::{Page, label};
 use super::style::{Tone, paint, table};
+use crate::explain::{Line, sketch};
 use crate::lang::syntax::ast::Kind;
 use crate::lang::syntax::wording::count;
-use crate::verify::{Step, Unknown, Verdict, Warning};
+use crate::verify::{Unknown, Verdict, Warning};
 
 const MOST_OUTPUT_NAMES: usize = 8;
 
@@ -57,11 +58,8 @@ impl Page<'_> {
 
     fn unknown(&mut self, unknown: &Unknown) {
         self.headline("unknown", Tone::Doubtful, &unknown.reason);
-        if !unknown.places.is_empty() {
-            let labels = unknown.places.iter().map(|(span, text)| label(*span, text));
-            let note = Diagnostic::note().with_message("where the proof stopped");
-            self.diagnostic(&note.with_labels(labels.collect()));
-        }
+        unknown.obligations.iter().for_each(|unmet| self.unmet(unmet));
+        self.found_invariants(&unknown.invariants);
         if !unknown.advice.is_empty() {
             let lines: String = unknown.advice.iter().map(|line| format!("  - {line}\n")).collect();
             self.section("what to try:", &lines);
@@ -99,14 +97,16 @@ impl Page<'_> {
     }
 
     fn dropped_hints(&mut self) {
-        for hint in &self.outcome.dropped_hints {
-            let message = format!("the invariant `{}` was dropped because {}", hint.text, hint.why);
-            self.diagnostic(&Diagnostic::note().with_message(message));
+        let outcome = self.outcome;
+        // An `unknown` has them among its obligations.
+        let mut verdicts = outcome.outputs().map(|own| own.1).chain([&outcome.verdict]);
+        if !verdicts.any(|verdict| matches!(verdict, Verdict::Unknown(_))) {
+            outcome.dropped_hints.iter().for_each(|hint| self.unmet(&hint.unmet));
         }
     }
 
     fn explanation(&mut self) {
-        fn write(steps: &[Step], depth: usize, text: &mut String) {
+        fn write(steps: &[Line], depth: usize, text: &mut String) {
             for step in steps {
                 for line in step.text.lines() {
                     *text += &format!("{}{line}\n", "  ".repeat(depth));
@@ -116,7 +116,7 @@ impl Page<'_> {
         }
         let outcome = self.outcome;
         let mut text = String::new();
-        write(&outcome.explanation, 1, &mut text);
+        write(&outcome.derivation.as_ref().map(sketch).unwrap_or_default(), 1, &mut text);
         if !text.is_empty() {
             let is_proof = matches!(outcome.verdict, Verdict::Verified(_));
             self.section(if is_proof { "proof:" } else { "explanation:" }, &text);

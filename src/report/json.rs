@@ -1,11 +1,15 @@
 //! The JSON report. Integers of the language are decimal strings, because they have no size limit.
 
-use serde::{Serialize, Serializer};
+use serde::Serialize;
 
+use super::derivation_json::DerivationObject;
 use super::json_input::{InputObject, key};
+pub(super) use super::json_parts::{Members, Place};
+use super::unmet_json::{FoundObject, UnmetObject};
+use crate::explain::{Line, sketch};
 use crate::lang::source::{Sources, Span};
 use crate::lang::version::Version;
-use crate::verify::{Outcome, Step, Verdict, Warning};
+use crate::verify::{Outcome, Verdict, Warning};
 use crate::witness::{Cause, Conflict, Output};
 
 /// The `schema` of every JSON report. Fields may be added without changing it.
@@ -14,32 +18,6 @@ pub const SCHEMA: u32 = 1;
 /// The object as it is printed, with a newline.
 pub(super) fn printed(object: &impl Serialize) -> String {
     serde_json::to_string_pretty(object).expect("every key is a string") + "\n"
-}
-
-/// An object whose keys are data. They keep their order.
-pub(super) struct Members<'a, T>(Vec<(&'a str, T)>);
-
-impl<'a, T> FromIterator<(&'a str, T)> for Members<'a, T> {
-    fn from_iter<I: IntoIterator<Item = (&'a str, T)>>(members: I) -> Self {
-        Members(members.into_iter().collect())
-    }
-}
-
-impl<T: Serialize> Serialize for Members<'_, T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
-    }
-}
-
-impl<T> Members<'_, T> {
-    /// A member for each of the four versions.
-    pub(super) fn by_version(value: impl Fn(Version) -> T) -> Self {
-        Version::ALL.into_iter().map(|version| (version.name(), value(version))).collect()
-    }
-
-    fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
 }
 
 #[derive(Serialize)]
@@ -55,7 +33,9 @@ pub(super) struct ReportObject<'a> {
     #[serde(skip_serializing_if = "Vec::is_empty")]
     dropped_invariants: Vec<DroppedInvariant<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
-    explanation: Vec<StepObject<'a>>,
+    explanation: Vec<LineObject>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    derivation: Option<DerivationObject<'a>>,
     stats: StatsObject,
 }
 
@@ -63,6 +43,8 @@ pub(super) struct ReportObject<'a> {
 struct DroppedInvariant<'a> {
     invariant: &'a str,
     reason: &'a str,
+    #[serde(flatten)]
+    unmet: UnmetObject<'a>,
 }
 
 #[derive(Serialize)]
@@ -84,9 +66,14 @@ impl<'a> ReportObject<'a> {
             outputs: outcome.outputs().map(output).collect(),
             syntactically_conflict_free: outcome.syntactically_conflict_free,
             dropped_invariants: hints
-                .map(|hint| DroppedInvariant { invariant: &hint.text, reason: &hint.why })
+                .map(|hint| DroppedInvariant {
+                    invariant: &hint.text,
+                    reason: &hint.why,
+                    unmet: UnmetObject::new(sources, &hint.unmet),
+                })
                 .collect(),
-            explanation: outcome.explanation.iter().map(StepObject::new).collect(),
+            explanation: outcome.derivation.iter().flat_map(sketch).map(LineObject::new).collect(),
+            derivation: outcome.derivation.as_ref().map(DerivationObject::new),
             stats: StatsObject {
                 holes: stats.holes,
                 solver_queries: stats.solver_queries,
@@ -101,8 +88,16 @@ impl<'a> ReportObject<'a> {
 #[serde(tag = "verdict", rename_all = "kebab-case")]
 enum VerdictObject<'a> {
     Verified,
-    Conflict { conflict: Box<ConflictObject<'a>> },
-    Unknown { reason: &'a str, places: Vec<Remark<'a>>, advice: &'a [String] },
+    Conflict {
+        conflict: Box<ConflictObject<'a>>,
+    },
+    Unknown {
+        reason: &'a str,
+        places: Vec<Remark<'a>>,
+        obligations: Vec<UnmetObject<'a>>,
+        invariants: Vec<FoundObject<'a>>,
+        advice: &'a [String],
+    },
 }
 
 #[derive(Serialize)]
@@ -126,6 +121,12 @@ impl<'a> VerdictObject<'a> {
             Verdict::Unknown(unknown) => VerdictObject::Unknown {
                 reason: &unknown.reason,
                 places: unknown.places.iter().map(remark).collect(),
+                obligations: unknown
+                    .obligations
+                    .iter()
+                    .map(|it| UnmetObject::new(sources, it))
+                    .collect(),
+                invariants: FoundObject::all(sources, &unknown.invariants),
                 advice: &unknown.advice,
             },
         }
@@ -227,27 +228,13 @@ impl<'a> WarningObject<'a> {
 }
 
 #[derive(Serialize)]
-struct StepObject<'a> {
-    text: &'a str,
-    details: Vec<StepObject<'a>>,
+struct LineObject {
+    text: String,
+    details: Vec<LineObject>,
 }
 
-impl<'a> StepObject<'a> {
-    fn new(step: &'a Step) -> Self {
-        StepObject { text: &step.text, details: step.details.iter().map(StepObject::new).collect() }
-    }
-}
-
-#[derive(Serialize)]
-pub(super) struct Place<'a> {
-    file: &'a str,
-    line: usize,
-    column: usize,
-}
-
-impl<'a> Place<'a> {
-    pub(super) fn new(sources: &'a Sources, span: Span) -> Self {
-        let (line, column) = sources.line_column(span);
-        Place { file: sources.name(span.file), line, column }
+impl LineObject {
+    fn new(Line { text, details }: Line) -> Self {
+        LineObject { text, details: details.into_iter().map(LineObject::new).collect() }
     }
 }

@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::ends;
 use super::json::{Members, OutputObject, Place, SCHEMA, printed};
 use super::style::table;
+use super::trace::Steps;
 use crate::lang::budget::{Deadline, with_deep_stack};
 use crate::lang::int::Int;
 use crate::lang::interp::{End, Input, Run, Slot, execute};
@@ -74,6 +75,12 @@ impl Runs {
             kinds: scenario.kinds(version),
         });
         with_deep_stack(|| Runs::new(&columns, scenario.outputs(), scenario.sources(), input, fuel))
+    }
+
+    /// Puts the steps of these same runs before their outputs.
+    #[must_use]
+    pub fn with_trace(self, steps: Steps) -> Runs {
+        Runs { text: format!("{steps}\n{}", self.text), json: steps.added_to(&self.json), ..self }
     }
 
     /// Whether every run finished.

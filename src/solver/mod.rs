@@ -5,6 +5,7 @@
 mod child;
 mod choice;
 mod commands;
+mod emit;
 mod encode;
 mod error;
 mod evaluate;

@@ -157,7 +157,7 @@ fn dialect_of(program: &Path, deadline: Deadline) -> io::Result<Dialect> {
     let (_child, Pipes { stdin, stdout, .. }) =
         Supervised::spawn(Command::new(program).arg("--version"))?;
     drop(stdin);
-    let patience = deadline.within(Duration::from_secs(2)).remaining().unwrap_or_default();
+    let patience = deadline.remaining().unwrap_or(Duration::MAX);
     let version = first_words(stdout)?.recv_timeout(patience).unwrap_or_default();
     Ok(mentioned(&version).unwrap_or(Dialect::Z3))
 }

@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::choice::SolverChoice;
 use super::commands::command;
+use super::emit::Emitter;
 use super::encode::{Arithmetic, Encoder, Query};
 use super::error::SolverError;
 use super::horn::{Clause, Solution};
@@ -15,7 +16,7 @@ use super::model::Model;
 use super::process::{Dialect, Process};
 use super::sexp::Sexp;
 use crate::core::{Names, Term, Terms};
-use crate::effort::solver::{EXCERPT_RATIO, EXCERPTS, PATIENCE, Z3_STEPS};
+use crate::effort::solver::{CVC5_STEPS, EXCERPT_RATIO, EXCERPTS, PATIENCE, Z3_STEPS};
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::int::Int;
 
@@ -85,7 +86,7 @@ pub(crate) struct Limits {
 
 pub(crate) struct Session {
     choice: SolverChoice,
-    emit_to: Option<PathBuf>,
+    emitter: Option<Emitter>,
     pub(crate) deadline: Deadline,
     pub(crate) limits: Limits,
     process: Option<Process>,
@@ -93,12 +94,38 @@ pub(crate) struct Session {
     refuted: FxHashSet<(usize, Term)>,
     pub(crate) queries: usize,
     pub(crate) bytes: usize,
+    /// Wait for a solver that overruns its effort, so that only the deadline reads the clock.
+    pub(crate) is_patient: bool,
+    /// Whether the clock has cut a query short before the deadline.
+    pub(crate) has_overrun: bool,
 }
 
 impl Session {
     pub(crate) fn new(choice: SolverChoice, emit_to: Option<PathBuf>, deadline: Deadline) -> Self {
         let (limits, refuted) = (Limits { effort: None, nonlinear: true }, FxHashSet::default());
-        Session { choice, emit_to, deadline, limits, process: None, refuted, queries: 0, bytes: 0 }
+        Session {
+            choice,
+            emitter: emit_to.map(Emitter::new),
+            deadline,
+            limits,
+            process: None,
+            refuted,
+            queries: 0,
+            bytes: 0,
+            is_patient: false,
+            has_overrun: false,
+        }
+    }
+
+    /// Says what the next queries are part of, for the names of their files.
+    pub(crate) fn set_topic(&self, topic: impl fmt::Display) {
+        self.emitter.iter().for_each(|emitter| emitter.set_topic(&topic));
+    }
+
+    /// Says which obligation of that the next queries are.
+    pub(crate) fn about(&mut self, obligation: impl fmt::Display) -> &mut Session {
+        self.emitter.iter().for_each(|emitter| emitter.set_obligation(&obligation));
+        self
     }
 
     fn is_refuted(&self, terms: &Terms, formula: Term) -> bool {
@@ -219,21 +246,23 @@ impl Session {
     fn check(&mut self, logic: &str, script: &str) -> Result<Option<bool>, Halt> {
         self.deadline.check()?;
         // Z3 4 keeps the limit that is in force at a `push`, so it is set before each.
-        let limit = match (self.start(logic)?, self.limits.effort) {
-            (Dialect::Z3, effort) => {
-                command(&["set-option", ":rlimit", &(effort.unwrap_or(0) * Z3_STEPS).to_string()])
-            }
-            (Dialect::Cvc5, _) => String::new(),
+        let (option, steps) = match self.start(logic)? {
+            Dialect::Z3 => (":rlimit", Z3_STEPS),
+            Dialect::Cvc5 => (":reproducible-resource-limit", CVC5_STEPS),
         };
+        let steps = self.limits.effort.unwrap_or(0) * steps;
+        let limit = command(&["set-option", option, &steps.to_string()]);
         self.queries += 1;
         self.bytes += script.len();
         // Solvers overrun their own limits, so a generous clock stands behind the effort.
         let patience = self
             .limits
             .effort
+            .filter(|_| !self.is_patient)
             .map(|effort| Duration::from_millis(PATIENCE.0 * effort + PATIENCE.1));
         let deadline = patience.map_or(self.deadline, |patience| self.deadline.within(patience));
         let reply = self.exchange(&format!("{limit}{script}"), 1, deadline);
+        self.has_overrun |= matches!(reply, Ok(None));
         let word = reply.as_ref().ok().and_then(|replies| replies.as_ref()?[0].atom());
         let status =
             word.filter(|word| matches!(*word, "sat" | "unsat")).unwrap_or("unknown").to_owned();
@@ -302,11 +331,9 @@ impl Session {
     }
 
     fn emit(&self, logic: &str, script: &str, status: &str) -> Result<(), Halt> {
-        let Some(directory) = &self.emit_to else { return Ok(()) };
-        let path = directory.join(format!("query-{:04}.smt2", self.queries));
+        let Some(emitter) = &self.emitter else { return Ok(()) };
         let text = preamble(logic) + &command(&["set-info", ":status", status]) + script;
-        let written = std::fs::create_dir_all(directory).and_then(|()| std::fs::write(&path, text));
-        written.map_err(|error| Halt::EmitSmt(path, error))
+        emitter.write(self.queries, &text).map_err(|(path, error)| Halt::EmitSmt(path, error))
     }
 }
 

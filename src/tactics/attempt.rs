@@ -1,13 +1,17 @@
 //! One attempt at a lemma: build a plan's product, find its invariants, and offer the result.
 
+use std::rc::Rc;
+
+use super::annotate::annotate;
+use super::evidence::{Evidence, Trail};
 use super::goal::Goal;
 use super::invariants::{Found, GoalCheck, Guesses, Houdini};
 use super::obstacle::{Obstacle, Setback};
 use super::plan::Plan;
 use super::tactic::Ending;
-use crate::certificate::{Definition, Formula, Leaf, Lemma, Pairing, Variable};
-use crate::core::{Names, Output, Program, Sort, Term, Terms, reify};
-use crate::kernel::{Error, Fault, Invariant, Product};
+use crate::certificate::{Leaf, Lemma};
+use crate::core::{Output, Term};
+use crate::kernel::{Error, Fault, Product};
 use crate::lang::interp::Input;
 use crate::solver::Halt;
 
@@ -58,6 +62,7 @@ pub(super) fn houdini<'a>(
         samples,
         cases,
         is_provisional: false,
+        trail: Trail::default(),
     }
 }
 
@@ -71,15 +76,17 @@ pub(super) fn attempt(
     let Some((mut lemma, product)) = outline(goal, plan)? else {
         return Ok(Err(Ending::Exhausted));
     };
+    goal.kernel.prover.session.set_topic(&plan.claim);
     // Until an attempt ends, it is the time that stands in the way.
     let mut obstacle = Obstacle::of(product.as_ref());
     for output in outputs {
         goal.obstacles.entry(output.slot).or_insert_with(|| obstacle.clone());
     }
     let (mut found, mut is_provisional) = (Found::Invariants(Vec::new()), false);
+    let (mut trail, mut refusal) = (Trail::default(), None);
     if let Some(product) = &product {
         let mut houdini = houdini(goal, product, guessing);
-        (found, is_provisional) = (houdini.find()?, houdini.is_provisional);
+        (found, is_provisional, trail) = (houdini.find()?, houdini.is_provisional, houdini.trail);
     }
     if let Found::Invariants(invariants) = &found {
         if let (Some(product), Leaf::Product(pairings)) = (&product, &mut lemma.leaf) {
@@ -93,8 +100,10 @@ pub(super) fn attempt(
         let Err(rejection) = goal.offer(&lemma)? else { return Ok(Ok(())) };
         is_provisional |= matches!(rejection.fault, Fault::Undecided(..));
         found = match rejection.fault {
-            Fault::Refuted(_, state) | Fault::Undecided(_, Some(state)) => {
-                Found::TooWeak(state.input)
+            Fault::Refuted(_, ref state) | Fault::Undecided(_, Some(ref state)) => {
+                refusal =
+                    Some(((**state).clone(), matches!(rejection.fault, Fault::Undecided(..))));
+                Found::TooWeak(state.input.clone())
             }
             Fault::Undecided(_, None) => Found::Unanswered,
             _ => Found::TooWeak(None),
@@ -108,26 +117,13 @@ pub(super) fn attempt(
         goal.replay(input)?;
     }
     if plan.adjustments.is_empty() {
-        goal.obstacles.extend(outputs.iter().map(|output| (output.slot, obstacle.clone())));
+        let evidence = Rc::new(Evidence { claim: plan.claim.clone(), product, trail, refusal });
+        for output in outputs {
+            let earlier = goal.obstacles.remove(&output.slot).and_then(|own| own.evidence);
+            let best =
+                earlier.filter(|own| own.worth() > evidence.worth()).or(Some(evidence.clone()));
+            goal.obstacles.insert(output.slot, Obstacle { evidence: best, ..obstacle.clone() });
+        }
     }
     Ok(Err(Ending::out_of_effort_if(is_provisional)))
-}
-
-/// Writes the invariants into the pairings.
-pub(super) fn annotate(
-    terms: &Terms,
-    (program, names): (&Program, &Names),
-    pairings: &mut [Pairing],
-    invariants: &[Invariant],
-) {
-    let formula = |term| reify(terms, program, names, term).map(Formula::new);
-    for (pairing, invariant) in pairings.iter_mut().zip(invariants) {
-        let definitions = invariant.definitions.iter().filter_map(|&(var, value)| {
-            let (variable, is_array) =
-                (Variable::of(names, var.slot()), terms.sort(value) == Sort::Array);
-            Some(Definition { variable, version: var.version(), is_array, value: formula(value)? })
-        });
-        pairing.definitions = definitions.collect();
-        pairing.facts = invariant.facts.iter().filter_map(|&fact| formula(fact)).collect();
-    }
 }

@@ -6,7 +6,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::inputs::Inputs;
-use super::invariants::Hints;
+use super::invariants::{DroppedHint, Hints};
 use super::obstacle::Obstacle;
 use super::replays::Replays;
 use super::samples::Samples;
@@ -33,6 +33,8 @@ pub struct Goal<'a> {
     inputs: OnceCell<Rc<Inputs>>,
     samples: Option<Rc<Samples>>,
     progress: &'a dyn Fn(&str),
+    /// Told of a hint that is dropped, while the search goes on.
+    pub(crate) on_dropped_hint: &'a dyn Fn(&DroppedHint),
 }
 
 impl<'a> Goal<'a> {
@@ -54,6 +56,7 @@ impl<'a> Goal<'a> {
             inputs: OnceCell::new(),
             samples: None,
             progress,
+            on_dropped_hint: &|_| {},
         }
     }
 
@@ -118,7 +121,12 @@ impl<'a> Goal<'a> {
 
     /// Says in a few words what is being worked on.
     pub fn announce(&self, step: &str) {
+        self.kernel.prover.session.set_topic(step);
         (self.progress)(step);
+    }
+
+    pub(crate) fn name_dropped_hints(&mut self, all_are_tried: bool) {
+        self.hints.newly_dropped(all_are_tried).iter().for_each(self.on_dropped_hint);
     }
 
     pub(crate) fn deadline(&self) -> Deadline {

@@ -162,6 +162,16 @@ fn cases(goal: &mut Goal<'_>, output: &Output) -> Result<Vec<Term>, Halt> {
     Ok(terms.nearest(&values, CASE_SEARCH.1).into_iter().filter(on_input).take(MAX_CASES).collect())
 }
 
+/// Tells of the hints that the proofs so far had to drop, since the rest of the search can be long.
+pub(crate) struct NameDroppedHints;
+
+impl Tactic for NameDroppedHints {
+    fn run(&self, goal: &mut Goal<'_>, _: Budget) -> Result<Ending, Halt> {
+        goal.name_dropped_hints(true);
+        Ok(Ending::Exhausted)
+    }
+}
+
 /// Tests the hints that no proof has tried on the product of all four versions, so that a false
 /// one is reported whatever the verdict needed. Without the solver, only sample runs test them.
 pub(crate) fn review_hints(goal: &mut Goal<'_>, with_solver: bool) -> Result<(), Halt> {

@@ -5,7 +5,9 @@
 //! [`verify_with`](crate::verify::verify_with), and `docs/architecture.md` has one.
 
 mod alignments;
+mod annotate;
 mod attempt;
+mod evidence;
 mod given;
 mod goal;
 mod induction;
@@ -24,12 +26,13 @@ mod samples;
 mod search;
 mod sweep;
 mod tactic;
+mod unmet;
 mod unroll;
 mod value;
 
 pub use goal::Goal;
-pub(crate) use induction::{Induction, Scope, review_hints};
-pub(crate) use invariants::Guesses;
+pub(crate) use induction::{Induction, NameDroppedHints, Scope, review_hints};
+pub(crate) use invariants::{DroppedHint, Guesses};
 pub(crate) use machine::{Machine, Stop};
 pub(crate) use obstacle::{Obstacle, Setback};
 pub(crate) use paper::Paper;
@@ -39,6 +42,7 @@ pub(crate) use rewriting::{CaseSplit, Rewriting};
 pub(crate) use search::{AlongRuns, Testing, Unrolling};
 pub(crate) use sweep::Sweep;
 pub use tactic::{Budget, Ending, Tactic};
+pub(crate) use unmet::{FoundInvariant, Unmet};
 pub(crate) use unroll::{Bounds, unroll};
 #[cfg(test)]
 pub(crate) use value::{Value, pair};

@@ -1,17 +1,19 @@
 //! How an attempt at a proof ended, for the report of an `unknown`.
 
+use std::rc::Rc;
+
+use super::evidence::{Evidence, MAX_LOOPS};
 use crate::kernel::Product;
 use crate::lang::source::Span;
 use crate::lang::version::Version;
 
-/// The most loops that a report points to.
-const MAX_LOOPS: usize = 8;
-
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub(crate) struct Obstacle {
     /// The first loops that needed an invariant.
     pub(crate) loops: Vec<(Version, Span)>,
     pub(crate) setback: Setback,
+    /// From the attempt that tells most, which need not be the last.
+    pub(crate) evidence: Option<Rc<Evidence>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -29,6 +31,6 @@ impl Obstacle {
         let members =
             product.iter().flat_map(|product| product.loops()).flat_map(|fused| &fused.members);
         let loops = members.map(|member| (member.version, member.span)).take(MAX_LOOPS).collect();
-        Obstacle { loops, setback: Setback::Interrupted }
+        Obstacle { loops, setback: Setback::Interrupted, evidence: None }
     }
 }

@@ -1,6 +1,6 @@
 //! Trims a proof to what it needs, so that a person can read it.
 
-use super::attempt::annotate;
+use super::annotate::annotate;
 use super::goal::Goal;
 use super::invariants::minimise;
 use crate::certificate::{Certificate, Leaf, Lemma};
@@ -46,6 +46,7 @@ fn trimmed(goal: &mut Goal<'_>, lemma: &Lemma) -> Result<Lemma, Error> {
         )?;
         let (prover, names) = (&mut goal.kernel.prover, product.names());
         let whole = invariants(&mut prover.terms, program, names, pairings, deadline)?;
+        prover.session.set_topic("trimming the invariants");
         let least = minimise(prover, &product, &whole)?;
         annotate(&prover.terms, (program, names), pairings, &least);
         goal.kernel.accept(&lemma)?;

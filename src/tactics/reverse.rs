@@ -14,6 +14,7 @@ pub(crate) struct Reversal;
 
 impl Tactic for Reversal {
     fn run(&self, goal: &mut Goal<'_>, _: Budget) -> Result<Ending, Halt> {
+        goal.announce("reversing loops");
         let mut found = Found::default();
         let states = states_under(goal, |goal, version| {
             let (program, deadline, prover) =

@@ -1,7 +1,6 @@
 //! Scenario in, verdict out: which tactics run, in what order, and the warnings.
 
 mod endings;
-mod explain;
 mod finishing;
 mod lints;
 mod options;
@@ -13,7 +12,6 @@ mod unknown;
 mod verdicts;
 
 pub use options::{Options, Progress, Strategy};
-pub(crate) use outcome::Step;
 pub use outcome::{Error, Outcome, Stats, Unknown, Verdict, Warning, WarningKind};
 pub use run::{verify, verify_with};
 

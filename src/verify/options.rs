@@ -43,7 +43,7 @@ pub struct Options {
     pub solver: SolverChoice,
     /// Go on after a conflict, and give a verdict for each output name.
     pub all_outputs: bool,
-    /// Record a proof sketch, with only the invariants that the proof needs.
+    /// Record the derivation, with only the invariants that the proof needs.
     pub explain: bool,
     /// Trim the proof to the lemmas and invariants that it needs, in the time that is left.
     pub readable_proof: bool,
@@ -52,8 +52,13 @@ pub struct Options {
     /// Whether [`Strategy::Auto`] runs the versions in search of a conflict. Turning this off
     /// exposes the prover to conflicts that search would otherwise keep from it.
     pub search: bool,
+    /// Let nothing but the time limit read the clock, so that load does not change the outcome.
+    /// A solver that overruns its effort then costs a second run, in the time that is left.
+    pub stable: bool,
     /// Told what the verifier is working on.
     pub progress: Option<Progress>,
+    /// Told of a hint that is wrong as soon as that is known. The outcome has it too.
+    pub notices: Option<Progress>,
 }
 
 impl Default for Options {
@@ -67,7 +72,9 @@ impl Default for Options {
             readable_proof: false,
             emit_smt: None,
             search: true,
+            stable: false,
             progress: None,
+            notices: None,
         }
     }
 }

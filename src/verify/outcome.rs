@@ -4,10 +4,12 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use crate::explain::Derivation;
 use crate::kernel::Proof;
 use crate::lang::interp::Input;
 use crate::lang::source::Span;
 use crate::solver::SolverError;
+use crate::tactics::{DroppedHint, FoundInvariant, Unmet};
 use crate::witness::Conflict;
 
 /// The verdict on a scenario, and all that goes with it.
@@ -21,8 +23,7 @@ pub struct Outcome {
     pub(crate) syntactically_conflict_free: Option<bool>,
     /// The user's invariants that were tried and dropped.
     pub(crate) dropped_hints: Vec<DroppedHint>,
-    /// The proof sketch, under [`Options::explain`](super::Options).
-    pub(crate) explanation: Vec<Step>,
+    pub(crate) derivation: Option<Derivation>,
     pub(crate) stats: Stats,
 }
 
@@ -40,6 +41,16 @@ impl Outcome {
     /// Reasons to doubt that the verdict means what it seems to.
     pub fn warnings(&self) -> &[Warning] {
         &self.warnings
+    }
+
+    /// The derivation of all that was proved, under [`Options::explain`](super::Options).
+    pub fn derivation(&self) -> Option<&Derivation> {
+        self.derivation.as_ref()
+    }
+
+    /// Takes the derivation out, so that a report has no sketch of it.
+    pub fn take_derivation(&mut self) -> Option<Derivation> {
+        self.derivation.take()
     }
 
     /// What the work cost.
@@ -77,6 +88,9 @@ pub struct Unknown {
     pub(crate) reason: String,
     /// The loops that stopped the proof, each with a label.
     pub(crate) places: Vec<(Span, String)>,
+    /// What could not be proved, the user's hints first.
+    pub(crate) obligations: Vec<Unmet>,
+    pub(crate) invariants: Vec<FoundInvariant>,
     /// What to try next.
     pub(crate) advice: Vec<String>,
 }
@@ -141,21 +155,6 @@ impl WarningKind {
             WarningKind::EditLeftOut => "edit-left-out",
         }
     }
-}
-
-/// A user's invariant that no proof could use.
-#[derive(Clone, Debug)]
-pub(crate) struct DroppedHint {
-    pub(crate) text: String,
-    /// Completes "dropped because ...".
-    pub(crate) why: String,
-}
-
-/// A line of the proof sketch, with the lines indented under it.
-#[derive(Clone, Debug)]
-pub(crate) struct Step {
-    pub(crate) text: String,
-    pub(crate) details: Vec<Step>,
 }
 
 /// What a verification cost.

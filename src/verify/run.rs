@@ -3,19 +3,22 @@
 use std::time::Instant;
 
 use super::options::Options;
-use super::outcome::{DroppedHint, Error, Outcome, Stats};
-use super::verdicts::verdicts;
-use super::{explain, finishing, lints, unknown};
+use super::outcome::{Error, Outcome, Stats, Verdict};
+use super::verdicts::{tidying_deadline, verdicts};
+use super::{finishing, lints, unknown};
 use crate::certificate::Certificate;
 use crate::core::Program;
 use crate::effort::proving::SIDE_BY_SIDE;
 use crate::effort::solver::{PASSES, STATEMENTS_PER_UNIT};
-use crate::kernel::{Halt, Kernel, Settings};
+use crate::explain::derive;
+use crate::kernel::{Halt, Kernel, Settings, check_outputs};
 use crate::lang::budget::{Deadline, OutOfTime, with_deep_stack};
 use crate::lang::diff::Edits;
 use crate::lang::scenario::Scenario;
 use crate::lang::version::Version;
-use crate::tactics::{Budget, Ending, Goal, Tactic, readable_certificate, review_hints};
+use crate::tactics::{
+    Budget, DroppedHint, Ending, Goal, Tactic, readable_certificate, review_hints,
+};
 
 /// Proves a merge conflict-free, or finds an input on which it is not.
 ///
@@ -39,7 +42,9 @@ pub fn verify_with(
 ) -> Result<Outcome, Error> {
     let (start, deadline) = (Instant::now(), Deadline::after(options.timeout));
     let mut outcome = with_deep_stack(|| match prepare(scenario, deadline) {
-        Ok((edits, program)) => run(&program, &edits, options, tactics, deadline),
+        Ok((edits, program)) => reproducibly(options, deadline, |options, is_patient| {
+            run(&program, &edits, options, tactics, deadline, is_patient)
+        }),
         Err(OutOfTime) => Ok(unknown::before_starting(scenario, options)),
     })?;
     outcome.stats.elapsed = start.elapsed();
@@ -54,25 +59,49 @@ fn prepare(scenario: &Scenario, deadline: Deadline) -> Result<(Edits, Program), 
     Ok((edits?, program?))
 }
 
+/// A solver that overruns its effort is killed, since one that never returns would cost the
+/// verdict. But that reads the clock. So a stable outcome comes from a second run that waits,
+/// unless the time limit ends that run and the first has a verdict.
+fn reproducibly(
+    options: &Options,
+    deadline: Deadline,
+    run: impl Fn(&Options, bool) -> Result<(Outcome, bool), Error>,
+) -> Result<Outcome, Error> {
+    let (first, has_overrun) = run(options, false)?;
+    if !options.stable || !has_overrun || deadline.check().is_err() {
+        return Ok(first);
+    }
+    let emit_smt = options.emit_smt.as_ref().map(|directory| directory.join("second-run"));
+    let (second, _) = run(&Options { emit_smt, ..options.clone() }, true)?;
+    let is_better = deadline.check().is_ok() || matches!(first.verdict, Verdict::Unknown(_));
+    Ok(if is_better { second } else { first })
+}
+
+/// Also tells whether a solver was killed for overrunning its effort.
 fn run(
     program: &Program,
     edits: &Edits,
     options: &Options,
     tactics: &[Box<dyn Tactic>],
     deadline: Deadline,
-) -> Result<Outcome, Error> {
+    is_patient: bool,
+) -> Result<(Outcome, bool), Error> {
     let settings = Settings {
         solver: options.solver.clone(),
         emit_smt: options.emit_smt.clone(),
         ..Settings::default()
     };
     let progress = |step: &str| options.progress.iter().for_each(|progress| progress.report(step));
+    let notice = |hint: &DroppedHint| {
+        options.notices.iter().for_each(|to| to.report(&unknown::notice(&program.scenario, hint)));
+    };
     let goal = &mut Goal::new(
         Kernel::until(program, &settings, deadline),
         edits,
         options.all_outputs,
         &progress,
     );
+    (goal.kernel.prover.session.is_patient, goal.on_dropped_hint) = (is_patient, &notice);
     let out_of_time = timed_out(decide(goal, tactics))?;
     let mut warnings = lints::check(goal);
     timed_out(finishing::check(goal, &mut warnings))?;
@@ -85,24 +114,29 @@ fn run(
         true => readable_certificate(goal),
         false => Certificate::new(goal.kernel.findings().map(|(lemma, _)| lemma.clone()).collect()),
     };
-    let explanation =
-        if options.explain { explain::sketch(goal, &certificate) } else { Vec::new() };
     let (verdict, outputs) = verdicts(goal, &certificate, options, out_of_time);
+    // How far the search got by the time limit differs from run to run.
+    let is_explained = options.explain && !(options.stable && out_of_time);
+    let derivation = is_explained.then(|| {
+        let lemmas = check_outputs(&mut goal.kernel, &certificate, &[]).ok();
+        derive(program, edits, lemmas.as_ref(), tidying_deadline(deadline))
+    });
     let session = &goal.kernel.prover.session;
-    Ok(Outcome {
+    let outcome = Outcome {
         verdict,
         outputs,
         warnings,
         syntactically_conflict_free: Some(edits.is_syntactically_conflict_free()),
-        dropped_hints: goal.hints.dropped().map(|(text, why)| DroppedHint { text, why }).collect(),
-        explanation,
+        dropped_hints: goal.hints.dropped(),
+        derivation,
         stats: Stats {
             holes: edits.holes(),
             solver_queries: session.queries,
             query_bytes: session.bytes,
             ..Stats::default()
         },
-    })
+    };
+    Ok((outcome, session.has_overrun))
 }
 
 fn budget(program: &Program, pass: usize) -> Budget {
@@ -111,6 +145,7 @@ fn budget(program: &Program, pass: usize) -> Budget {
 
 fn decide(goal: &mut Goal<'_>, tactics: &[Box<dyn Tactic>]) -> Result<(), Halt> {
     review_hints(goal, false)?;
+    goal.name_dropped_hints(false);
     let mut pending: Vec<&dyn Tactic> = tactics.iter().map(AsRef::as_ref).collect();
     for pass in 0..PASSES.len() {
         let budget = budget(goal.program, pass);

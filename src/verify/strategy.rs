@@ -8,8 +8,8 @@ use crate::kernel::Halt;
 use crate::tactics::Guesses::{Conditional, Equalities, Horn, Linear, Polynomial};
 use crate::tactics::Scope::{EditedLoops, Hinted, Loops, Summaries, Unsliced};
 use crate::tactics::{
-    AlongRuns, Budget, CaseSplit, Ending, Goal, Induction, Paper, Reversal, Rewriting, Sweep,
-    Tactic, Testing, Unrolling,
+    AlongRuns, Budget, CaseSplit, Ending, Goal, Induction, NameDroppedHints, Paper, Reversal,
+    Rewriting, Sweep, Tactic, Testing, Unrolling,
 };
 
 impl Options {
@@ -36,12 +36,13 @@ fn auto(tests: bool) -> Vec<Box<dyn Tactic>> {
         Box::new(CaseSplit),
         Box::new(When(testing, Testing::Small)),
         Box::new(When(hinted, Induction(Hinted, Equalities))),
+        Box::new(When(hinted, Induction(Hinted, Linear))),
+        Box::new(NameDroppedHints),
         Box::new(When(long, Sweep)),
         Box::new(When(short, Induction(Summaries, Equalities))),
         Box::new(Induction(EditedLoops, Equalities)),
         Box::new(When(long, AlongRuns::Short)),
         Box::new(When(long, Induction(Summaries, Equalities))),
-        Box::new(When(hinted, Induction(Hinted, Linear))),
         Box::new(Unrolling(DEPTHS[0])),
         Box::new(Induction(Loops, Equalities)),
         Box::new(Unrolling(DEPTHS[1])),

@@ -3,20 +3,33 @@
 use super::options::{Options, Strategy};
 use super::outcome::{Outcome, Stats, Unknown, Verdict};
 use crate::core::Output;
+use crate::kernel::Obligation;
+use crate::lang::diagnostic::escape;
+use crate::lang::notation::Notation;
 use crate::lang::scenario::Scenario;
 use crate::lang::source::Span;
-use crate::tactics::{Goal, Obstacle, Setback};
+use crate::lang::version::Version;
+use crate::tactics::{DroppedHint, Goal, Obstacle, Setback, Unmet};
 
 const MAX_NAMED: usize = 4;
 const TIME_LIMIT: &str = "the time limit was reached";
+const STABLE_REASON: &str = "could not decide the merge: the time limit was reached";
 const MORE_TIME: &str = "allow more time with `--timeout`";
 
 pub(super) fn explain(
-    goal: &Goal<'_>,
+    goal: &mut Goal<'_>,
     options: &Options,
     unproved: &[&Output],
     out_of_time: bool,
 ) -> Unknown {
+    let scenario = &goal.program.scenario;
+    let mut obligations: Vec<Unmet> =
+        goal.hints.dropped().into_iter().map(|hint| hint.unmet).collect();
+    if options.stable && out_of_time {
+        // How far the search got differs from run to run.
+        obligations.push(undecided(scenario, None));
+        return at_time_limit(STABLE_REASON, obligations);
+    }
     let mut named: Vec<String> = unproved
         .iter()
         .take(MAX_NAMED)
@@ -35,6 +48,9 @@ pub(super) fn explain(
         )
     });
     let cause = match (obstacle.map(|obstacle| obstacle.setback), place) {
+        (Some(Setback::Unanswered(_)), _) if options.stable => {
+            Some("the solver gave no answer to a query".to_owned())
+        }
         (Some(Setback::Unanswered(query)), _) => {
             Some(format!("the solver gave no answer to query {query}"))
         }
@@ -50,14 +66,31 @@ pub(super) fn explain(
     };
     let causes: Vec<String> =
         out_of_time.then(|| TIME_LIMIT.to_owned()).into_iter().chain(cause).collect();
-    let mut advice = Vec::new();
+    let (mut advice, mut invariants) = (Vec::new(), Vec::new());
+    if !obligations.is_empty() {
+        advice.push(
+            "mend the hint that was dropped, or add the fact that rules its state out".to_owned(),
+        );
+    }
+    let plain = undecided(scenario, unproved.first().map(|output| output.name.as_str()));
+    match obstacle.and_then(|obstacle| obstacle.evidence.as_ref()) {
+        Some(evidence) => {
+            let terms = &mut goal.kernel.prover.terms;
+            obligations.extend(evidence.obligations(terms, goal.program, plain.span));
+            invariants = evidence.invariants(terms, goal.program);
+        }
+        None => obligations.push(plain),
+    }
     if options.strategy != Strategy::Auto {
         advice.push(
             "use `--strategy auto`, which refines the proof and searches for conflicts".to_owned(),
         );
     }
     if !loops.is_empty() {
-        advice.push("state what the loop maintains with `--invariant`, as in `--invariant 'i@merge == i@base + 1'`".to_owned());
+        advice.push("state what the loop maintains, in an `invariant` line or with `--invariant`, as in `--invariant 'i@merge == i@base + 1'`".to_owned());
+        advice.push(
+            "watch the loop's variables on a small input with `mergeproof run --trace`".to_owned(),
+        );
     }
     if let Some(Setback::Unanswered(_)) = obstacle.map(|obstacle| obstacle.setback) {
         advice.push("save the queries with `--emit-smt DIR`, or try another `--solver`".to_owned());
@@ -77,8 +110,42 @@ pub(super) fn explain(
     Unknown {
         reason: format!("could not decide {}: {}", named.join(", "), causes.join(", and ")),
         places,
+        obligations,
+        invariants,
         advice,
     }
+}
+
+/// The obligation to show where no attempt has left a finer one.
+fn undecided(scenario: &Scenario, output: Option<&str>) -> Unmet {
+    let names = output.into_iter().chain(scenario.outputs().iter().map(|(name, _)| name.as_str()));
+    let first_use =
+        |name| Version::ALL.into_iter().rev().find_map(|own| scenario.first_use(own, name));
+    let span = names.filter_map(first_use).next().unwrap_or_default();
+    let subject = output.map_or("the merge".to_owned(), |name| format!("`{name}`"));
+    let message = format!("it remains to be shown that {subject} is conflict-free");
+    Unmet::new(Obligation::Postcondition, message, (span, "an output"))
+}
+
+fn at_time_limit(reason: &str, obligations: Vec<Unmet>) -> Unknown {
+    let (reason, advice) = (reason.to_owned(), vec![MORE_TIME.to_owned()]);
+    Unknown { reason, places: Vec::new(), obligations, invariants: Vec::new(), advice }
+}
+
+/// A dropped hint in a few lines, for while the search goes on.
+pub(super) fn notice(scenario: &Scenario, DroppedHint { unmet, .. }: &DroppedHint) -> String {
+    let (file, line, column) = scenario.place(unmet.span).unwrap_or_default();
+    let mut text = escape(&format!("{file}:{line}:{column}: {}", unmet.message));
+    let notation = Notation::new([]);
+    for (heading, state) in
+        [(&*format!("{}, with", unmet.label), &unmet.before), ("which leads to", &unmet.after)]
+    {
+        let values =
+            state.iter().map(|(name, value)| format!("{name} = {}", notation.brief(value)));
+        let values = values.collect::<Vec<_>>().join(", ");
+        text.extend((!state.is_empty()).then(|| format!("\n  {heading} {values}")));
+    }
+    text
 }
 
 /// The outcome when time runs out before the versions have been compared and lowered.
@@ -87,11 +154,8 @@ pub(super) fn before_starting(scenario: &Scenario, options: &Options) -> Outcome
         "could not decide any output: {} while the versions were being compared and summarised",
         TIME_LIMIT
     );
-    let verdict = Verdict::Unknown(Unknown {
-        reason,
-        places: Vec::new(),
-        advice: vec![MORE_TIME.to_owned()],
-    });
+    let reason = if options.stable { STABLE_REASON } else { &reason };
+    let verdict = Verdict::Unknown(at_time_limit(reason, vec![undecided(scenario, None)]));
     let names = scenario.outputs().iter().filter(|_| options.all_outputs);
     Outcome {
         outputs: names.map(|(name, _)| (name.to_string(), verdict.clone())).collect(),
@@ -99,7 +163,7 @@ pub(super) fn before_starting(scenario: &Scenario, options: &Options) -> Outcome
         warnings: Vec::new(),
         syntactically_conflict_free: None,
         dropped_hints: Vec::new(),
-        explanation: Vec::new(),
+        derivation: None,
         stats: Stats::default(),
     }
 }

@@ -12,6 +12,11 @@ use crate::kernel::check_outputs;
 use crate::lang::budget::Deadline;
 use crate::tactics::Goal;
 
+/// The time limit, put off a little if it is near. So this too reads the clock only at the limit.
+pub(super) fn tidying_deadline(limit: Deadline) -> Deadline {
+    if limit.remaining().is_some_and(|left| left < GRACE) { Deadline::after(GRACE) } else { limit }
+}
+
 /// The verdict on the scenario, and on each output name if those were asked for.
 pub(super) fn verdicts(
     goal: &mut Goal<'_>,
@@ -20,8 +25,7 @@ pub(super) fn verdicts(
     out_of_time: bool,
 ) -> (Verdict, Vec<(String, Verdict)>) {
     let (program, scenario) = (goal.program, &goal.program.scenario);
-    let is_late = goal.deadline().remaining().is_some_and(|left| left < GRACE);
-    let deadline = if is_late { Deadline::after(GRACE) } else { goal.deadline() };
+    let deadline = tidying_deadline(goal.deadline());
     let mut conflicts = std::mem::take(&mut goal.replays.conflicts);
     for conflict in conflicts.values_mut() {
         let strongest = conflict.clone().with_strongest_kind(scenario, deadline);
@@ -33,7 +37,8 @@ pub(super) fn verdicts(
     let proof = check_outputs(&mut goal.kernel, certificate, &proved).ok();
     let unproved = program.outputs.iter().filter(|own| proof.is_none() || !goal.is_proved(own));
     let unproved: Vec<&Output> = unproved.collect();
-    let verdict = |conflict: Option<&_>, unproved: &[&Output]| match (conflict.cloned(), &proof) {
+    let mut verdict = |conflict: Option<&_>, unproved: &[&Output]| match (conflict.cloned(), &proof)
+    {
         (Some(conflict), _) => Verdict::Conflict(conflict),
         (None, Some(proof)) if unproved.is_empty() => Verdict::Verified(proof.clone()),
         _ => Verdict::Unknown(unknown::explain(goal, options, unproved, out_of_time)),
@@ -46,5 +51,6 @@ pub(super) fn verdicts(
         let unproved = by_name.get(name.as_str()).map_or(otherwise, Vec::as_slice);
         (name.to_string(), verdict(conflicts.get(name).or(conflicts.get("")), unproved))
     });
-    (verdict(conflicts.values().next(), &unproved), each.collect())
+    let each = each.collect();
+    (verdict(conflicts.values().next(), &unproved), each)
 }

@@ -5,7 +5,9 @@
 mod blame;
 mod budget;
 mod changes;
+mod columns;
 mod conflict;
+mod departure;
 mod output;
 mod preconditions;
 mod predicates;
@@ -17,8 +19,10 @@ mod shrink;
 mod tests;
 mod undefined;
 
+pub(crate) use columns::side_by_side;
 pub(crate) use conflict::Cause;
 pub use conflict::Conflict;
+pub(crate) use departure::{Departure, History, Subject};
 pub(crate) use output::Output;
 pub(crate) use predicates::shrunk_for_unfinished_merge;
 pub use property::{ConflictKind, Ending, Violation};

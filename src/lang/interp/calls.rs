@@ -30,6 +30,7 @@ impl<'a> Machine<'a> {
         };
         let callers_frame = self.enter(name, callee, args.into_iter())?;
         let definition = self.callees[callee].definition;
+        self.note_call(name, definition);
         let is_short_of_stack = self.call_depth > SHALLOW
             && stacker::remaining_stack().is_none_or(|left| left < STACK_FOR_ONE_CALL);
         let value = match is_short_of_stack {

@@ -5,19 +5,21 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::input::Input;
 use super::run::{End, Run};
-use super::state::State;
+use super::state::{Indices, State};
+use super::trace::{Action, Trace};
 use crate::lang::budget::{Deadline, OutOfTime, Ticker};
 use crate::lang::int::Int;
 use crate::lang::source::Span;
 use crate::lang::syntax::ast::{
-    Assign, BinaryOp, Block, DefinitionKind, Expr, ForHeader, Name, OUT, Place, Program, Stmt,
-    StmtKind,
+    Assign, BinaryOp, Block, DefinitionKind, Expr, ForHeader, Name, OUT, Place, Program, Spanned,
+    Stmt, StmtKind,
 };
 
 pub(super) struct Machine<'a> {
     pub(super) program: &'a Program,
     pub(super) input: &'a Input,
     pub(super) reads: Option<&'a mut Input>,
+    pub(super) trace: Option<&'a mut Trace>,
     pub(super) state: State,
     pub(super) constants: FxHashMap<&'a Name, Int>,
     /// The parameters, `var`s and quantified names of the calls in progress.
@@ -66,6 +68,7 @@ impl<'a> Machine<'a> {
             program,
             input,
             reads,
+            trace: None,
             state: State::default(),
             constants: FxHashMap::default(),
             locals: Vec::new(),
@@ -117,35 +120,38 @@ impl<'a> Machine<'a> {
         self.step()?;
         let next = |()| Flow::Next;
         match &stmt.node {
-            StmtKind::Assign(assign) => self.assign(assign).map(next),
+            StmtKind::Assign(assign) => self.assign(assign, stmt.span).map(next),
             StmtKind::Skip | StmtKind::Hole => Ok(Flow::Next),
             StmtKind::Block(body) => self.block(body),
             StmtKind::If { cond, then, otherwise } => {
-                let taken = if self.holds(cond)? { Some(then) } else { otherwise.as_ref() };
+                let taken = if self.test(cond)? { Some(then) } else { otherwise.as_ref() };
                 taken.map_or(Ok(Flow::Next), |body| self.block(body))
             }
-            StmtKind::While { cond, body } => match self.holds(cond)? {
+            StmtKind::While { cond, body } => match self.test(cond)? {
                 true => self.repeat(stmt.span, body, None, Some(cond)),
                 false => Ok(Flow::Next),
             },
             StmtKind::DoWhile { body, cond } => self.repeat(stmt.span, body, None, Some(cond)),
             StmtKind::For { header, body } => self.for_loop(stmt.span, header, body),
-            StmtKind::Break => Ok(Flow::Break),
-            StmtKind::Continue => Ok(Flow::Continue),
-            StmtKind::Return(value) => self.optional(value.as_ref()).map(Flow::Return),
+            StmtKind::Break => Ok(self.jump(stmt.span, Flow::Break)),
+            StmtKind::Continue => Ok(self.jump(stmt.span, Flow::Continue)),
+            StmtKind::Return(value) => {
+                self.optional(value.as_ref()).map(|value| self.jump(stmt.span, Flow::Return(value)))
+            }
             StmtKind::Assume(cond) => self.demand(cond, End::AssumeFailed(stmt.span)).map(next),
             StmtKind::Assert(cond) => self.demand(cond, End::AssertFailed(stmt.span)).map(next),
             StmtKind::Call { name, args } => self.call(name, args).map(|_| Flow::Next),
             StmtKind::Var { name, value } => self
                 .optional(value.as_ref())
                 .map(|value| self.store_scalar(name, value.unwrap_or_default()))
+                .map(|()| self.note(stmt.span, || Action::Assign))
                 .map(next),
         }
     }
 
     /// Ends the run in this way unless the condition holds.
     fn demand(&mut self, cond: &'a Expr, otherwise: End) -> Result<(), End> {
-        if self.holds(cond)? { Ok(()) } else { Err(otherwise) }
+        if self.test(cond)? { Ok(()) } else { Err(otherwise) }
     }
 
     fn for_loop(
@@ -154,10 +160,10 @@ impl<'a> Machine<'a> {
         header: &'a ForHeader,
         body: &'a Block,
     ) -> Result<Flow, End> {
-        header.init.as_ref().map_or(Ok(()), |init| self.assign(init))?;
+        header.init.as_ref().map_or(Ok(()), |init| self.assign(init, init.span))?;
         let cond = header.cond.as_ref();
-        match cond.map_or(Ok(true), |cond| self.holds(cond))? {
-            true => self.repeat(span, body, header.step.as_deref(), cond),
+        match cond.map_or(Ok(true), |cond| self.test(cond))? {
+            true => self.repeat(span, body, header.step.as_ref(), cond),
             false => Ok(Flow::Next),
         }
     }
@@ -167,7 +173,7 @@ impl<'a> Machine<'a> {
         &mut self,
         span: Span,
         body: &'a Block,
-        step: Option<&'a Assign>,
+        step: Option<&'a Spanned<Assign>>,
         cond: Option<&'a Expr>,
     ) -> Result<Flow, End> {
         loop {
@@ -178,15 +184,15 @@ impl<'a> Machine<'a> {
                 Flow::Break => return Ok(Flow::Next),
                 leave @ Flow::Return(_) => return Ok(leave),
             }
-            step.map_or(Ok(()), |step| self.assign(step))?;
-            if !cond.map_or(Ok(true), |cond| self.holds(cond))? {
+            step.map_or(Ok(()), |step| self.assign(step, step.span))?;
+            if !cond.map_or(Ok(true), |cond| self.test(cond))? {
                 return Ok(Flow::Next);
             }
         }
     }
 
     #[inline(never)]
-    fn assign(&mut self, assign: &'a Assign) -> Result<(), End> {
+    fn assign(&mut self, assign: &'a Assign, span: Span) -> Result<(), End> {
         match assign {
             Assign::Set(place, value) if place.indices.is_empty() => {
                 let value = self.eval(value)?;
@@ -196,14 +202,16 @@ impl<'a> Machine<'a> {
             Assign::Set(place, value) => {
                 let indices = self.eval_all(&place.indices)?;
                 let value = self.eval(value)?;
-                self.state.set_cell(&place.name, indices, value);
+                self.store_cell(&place.name, indices, value);
                 Ok(())
             }
             Assign::Update(place, op, operand) => self.update(place, *op, Some(operand)),
             Assign::Increment(place) => self.update(place, BinaryOp::Add, None),
             Assign::Decrement(place) => self.update(place, BinaryOp::Sub, None),
             Assign::Simultaneous(pairs) => self.simultaneous(pairs),
-        }
+        }?;
+        self.note(span, || Action::Assign);
+        Ok(())
     }
 
     /// With no operand, the operand is 1.
@@ -225,7 +233,7 @@ impl<'a> Machine<'a> {
             let indices = self.eval_all(&place.indices)?;
             let old = self.cell(&place.name, &indices);
             let value = changed(self, old)?;
-            self.state.set_cell(&place.name, indices, value);
+            self.store_cell(&place.name, indices, value);
         }
         Ok(())
     }
@@ -241,13 +249,19 @@ impl<'a> Machine<'a> {
         for (name, indices, value) in writes {
             match indices.is_empty() {
                 true => self.store_scalar(name, value),
-                false => self.state.set_cell(name, indices, value),
+                false => self.store_cell(name, indices, value),
             }
         }
         Ok(())
     }
 
+    fn store_cell(&mut self, name: &Name, indices: Indices, value: Int) {
+        self.note_write(name, &indices, &value);
+        self.state.set_cell(name, indices, value);
+    }
+
     fn store_scalar(&mut self, name: &Name, value: Int) {
+        self.note_write(name, &[], &value);
         match self.locals[self.frame..].iter_mut().rfind(|(local, _)| *local == name) {
             Some((_, old)) => *old = value,
             None => self.state.set_scalar(name, value),

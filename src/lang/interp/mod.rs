@@ -7,13 +7,16 @@ mod calls;
 mod expr;
 mod input;
 mod machine;
+mod record;
 mod run;
 mod state;
+mod trace;
 
 pub use assignment::InvalidInput;
 pub(crate) use assignment::{parse_array_name, parse_name, parse_value, split_outside_texts};
 pub use input::{Input, Slot};
 pub(crate) use run::{End, Run};
+pub(crate) use trace::{Action, Event, MAX_TRACED_STEPS, Trace};
 
 use crate::lang::budget::Deadline;
 use crate::lang::syntax::ast::Program;
@@ -33,4 +36,12 @@ pub(crate) fn execute_logging(
     reads: &mut Input,
 ) -> Run {
     machine::Machine::new(program, input, fuel, deadline, Some(reads)).run()
+}
+
+/// As [`execute`], with a record of each step.
+pub(crate) fn execute_tracing(program: &Program, input: &Input, fuel: u64) -> (Run, Trace) {
+    let mut trace = Trace::default();
+    let mut machine = machine::Machine::new(program, input, fuel, Deadline::NEVER, None);
+    machine.trace = Some(&mut trace);
+    (machine.run(), trace)
 }

@@ -18,12 +18,15 @@ pub enum Expectation {
     Verified,
     /// It has a conflict: of this kind, such as `lost-change`, if the comment names one.
     Conflict(Option<&'static str>),
+    /// The verifier is known not to decide it, and a verdict would be news.
+    Unknown,
 }
 
 impl fmt::Display for Expectation {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Expectation::Verified => f.pad("verified"),
+            Expectation::Unknown => f.pad("unknown"),
             Expectation::Conflict(None) => f.pad("conflict"),
             Expectation::Conflict(Some(kind)) => f.pad(&format!("conflict {kind}")),
         }
@@ -55,6 +58,7 @@ impl Scenario {
         let answer = answer.split(['(', ',', ';', '.', '/']).next().unwrap_or_default();
         let expectation = match answer.split_whitespace().collect::<Vec<_>>()[..] {
             ["verified"] => Some(Expectation::Verified),
+            ["unknown"] => Some(Expectation::Unknown),
             ["conflict"] => Some(Expectation::Conflict(None)),
             ["conflict", kind] => CONFLICT_KINDS
                 .into_iter()
@@ -66,7 +70,7 @@ impl Scenario {
             let kinds = CONFLICT_KINDS.join("`, `");
             self.refuse(
                 Diagnostic::new("this `// expect:` comment names no verdict")
-                    .label(comment, "write `// expect: verified` or `// expect: conflict`")
+                    .label(comment, "write `verified`, `conflict` or `unknown`")
                     .note(format!("one of these may follow `conflict`: `{kinds}`")),
             )
         })

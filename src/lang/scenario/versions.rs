@@ -75,6 +75,16 @@ impl Scenario {
         Ok(())
     }
 
+    /// The same scenario, with other names for its files in reports.
+    #[must_use]
+    pub fn with_file_names(&self, rename: impl Fn(&str) -> String) -> Scenario {
+        let mut sources = Sources::clone(&self.sources);
+        for file in (0..self.files).map(FileId) {
+            sources.rename(file, rename(self.sources.name(file)));
+        }
+        Scenario { sources: Arc::new(sources), ..self.clone() }
+    }
+
     /// The number of lines in the scenario's files together.
     pub fn lines(&self) -> usize {
         (0..self.files).map(|file| self.sources.text(FileId(file)).lines().count()).sum()

@@ -81,7 +81,9 @@ impl Verifier<'_> {
         // One hard candidate must leave time for an easier one.
         options.timeout =
             self.remaining().min((self.remaining() / SHARE.0).max(options.timeout / SHARE.1));
-        options.all_outputs = false;
+        // A second, stable run would spend the share of the other candidates.
+        (options.all_outputs, options.stable) = (false, false);
+        options.notices = None;
         options.emit_smt = options.emit_smt.map(|all| all.join(format!("candidate-{number}")));
         let outcome =
             verify::verify(scenario, &options).map_err(|e| Stop::Failed(Error::Verify(e)))?;

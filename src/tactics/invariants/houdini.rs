@@ -1,17 +1,21 @@
 //! Houdini: start from the strongest guess, and weaken it until it is inductive.
 
+use std::rc::Rc;
+
 use super::guesses::Guesses;
 use super::hints::{Fate, Hints};
 use super::horn::solve_horn;
 use super::learner::{Learner, learners};
 use super::survey::constant_slots;
 use super::traces::observe;
+use crate::certificate::Part;
 use crate::core::{Program, Term};
 use crate::effort::proving::{GOAL_EVERY, MAX_ROUNDS};
 use crate::kernel::{Annotations, Invariant, Product, Prover, generate};
 use crate::lang::budget::OutOfTime;
 use crate::lang::interp::Input;
 use crate::solver::{Answer, Halt};
+use crate::tactics::evidence::{Refuted, Trail};
 
 pub(crate) enum Found {
     /// They are inductive, and imply the claims if that was checked.
@@ -42,6 +46,7 @@ pub(crate) struct Houdini<'a> {
     pub(crate) cases: &'a [Term],
     /// Set once an answer is used that more effort might overturn.
     pub(crate) is_provisional: bool,
+    pub(crate) trail: Trail,
 }
 
 impl Houdini<'_> {
@@ -51,7 +56,13 @@ impl Houdini<'_> {
             (&mut self.prover.terms, self.product, self.prover.session.deadline);
         let hints = self.hints.candidates(terms, self.program, product, &constant_slots(product));
         let mut learners = learners(terms, product, self.guesses, (&hints, self.cases), deadline)?;
-        observe(terms, product, self.samples, (&mut learners, self.hints), deadline)?;
+        observe(
+            terms,
+            (self.program, product),
+            self.samples,
+            (&mut learners, self.hints),
+            deadline,
+        )?;
         learners
             .iter()
             .flat_map(Learner::hints)
@@ -71,6 +82,7 @@ impl Houdini<'_> {
         let state =
             learners.iter().zip(&proved).map(|(learner, proved)| learner.state(terms, proved));
         let state: Vec<Vec<Term>> = state.collect();
+        session.about("Horn clauses");
         let Some(facts) = solve_horn(terms, session, self.product, &proved, &state)? else {
             self.is_provisional = true;
             return Ok(found);
@@ -87,11 +99,18 @@ impl Houdini<'_> {
     }
 
     /// What stands between the invariants and the claims.
-    fn shortfall(&mut self, violation: Term) -> Result<Option<Found>, Halt> {
+    fn shortfall(
+        &mut self,
+        guess: &Rc<Vec<Invariant>>,
+        violation: Term,
+    ) -> Result<Option<Found>, Halt> {
+        self.prover.session.about("guess postcondition");
         Ok(match self.refute(violation)? {
             Answer::Unsat => None,
             Answer::Sat(model) => {
-                Some(Found::TooWeak(model.input(&self.prover.terms, self.product.names())))
+                let input = model.input(&self.prover.terms, self.product.names());
+                self.trail.shortfall = Some((guess.clone(), model));
+                Some(Found::TooWeak(input))
             }
             Answer::Unknown => Some(Found::Unanswered),
         })
@@ -106,28 +125,42 @@ impl Houdini<'_> {
         let rounds = if self.guesses <= Guesses::Equalities { usize::MAX } else { MAX_ROUNDS };
         for round in 0..rounds {
             let (terms, deadline) = (&mut self.prover.terms, self.prover.session.deadline);
-            let invariants: Vec<Invariant> =
-                learners.iter().map(|learner| learner.invariant(terms)).collect();
+            let invariants: Rc<Vec<Invariant>> =
+                Rc::new(learners.iter().map(|learner| learner.invariant(terms)).collect());
             let annotations = Annotations { probes: &probes, ..Annotations::of(&invariants) };
             let conditions = generate(terms, self.product, annotations, deadline)?;
             if may_stop_early
                 && round.is_multiple_of(GOAL_EVERY)
                 && let Some(too_weak @ Found::TooWeak(_)) =
-                    self.shortfall(conditions.goal_violation)?
+                    self.shortfall(&invariants, conditions.goal_violation)?
             {
                 return Ok(too_weak);
             }
             let (mut is_inductive, mut weakened) = (true, false);
-            for step in &conditions.inductive {
-                let values = match self.refute(step.violation)? {
+            for (position, step) in conditions.inductive.iter().enumerate() {
+                let kind = if step.on_entry { "initiation" } else { "consecution" };
+                self.prover
+                    .session
+                    .about(format_args!("guess {} {kind}", Part::Pairing(step.fused)));
+                let (fused, on_entry) = (step.fused, step.on_entry);
+                let found = match self.refute(step.violation)? {
                     Answer::Unsat => continue,
-                    Answer::Sat(model) => model.values(&self.prover.terms, &step.probes),
+                    Answer::Sat(model) => {
+                        model.values(&self.prover.terms, &step.probes).zip(Some(model))
+                    }
                     Answer::Unknown => None,
                 };
-                let Some(values) = values else { return Ok(Found::Unanswered) };
-                let fate = if step.on_entry { Fate::NotEstablished } else { Fate::NotPreserved };
-                weakened |=
-                    learners[step.fused].admit(&values, |hint| self.hints.note(hint, fate.clone()));
+                let Some((values, model)) = found else {
+                    self.trail.undecided = Some((fused, on_entry));
+                    return Ok(Found::Unanswered);
+                };
+                let refuted =
+                    Refuted { guess: invariants.clone(), position, fused, on_entry, model };
+                let (terms, subject) = (&mut self.prover.terms, (self.program, self.product));
+                weakened |= learners[fused].admit(&values, |hint, fact| {
+                    self.hints.note_refuted(terms, subject, (hint, fact), &refuted);
+                });
+                self.trail.keep(refuted);
                 is_inductive = false;
             }
             if is_inductive {
@@ -135,10 +168,14 @@ impl Houdini<'_> {
                     .iter()
                     .flat_map(Learner::hints)
                     .for_each(|hint| self.hints.note(hint, Fate::Kept));
+                self.trail.inductive = Some(invariants.clone());
                 let unchecked = self.goal_check == GoalCheck::Never;
-                let shortfall =
-                    if unchecked { None } else { self.shortfall(conditions.goal_violation)? };
-                return Ok(shortfall.unwrap_or(Found::Invariants(invariants)));
+                let shortfall = if unchecked {
+                    None
+                } else {
+                    self.shortfall(&invariants, conditions.goal_violation)?
+                };
+                return Ok(shortfall.unwrap_or_else(|| Found::Invariants(invariants.to_vec())));
             } else if !weakened {
                 break;
             }

@@ -102,7 +102,7 @@ impl Learner {
     }
 
     /// Weakens the guess to fit a state, and says whether that changed it.
-    pub(super) fn admit(&mut self, values: &[Int], dropped: impl FnMut(HintId)) -> bool {
+    pub(super) fn admit(&mut self, values: &[Int], dropped: impl FnMut(HintId, Term)) -> bool {
         let (scalars, rest) = values.split_at(self.scalars.probes().count());
         self.scalars.admit(scalars) | self.admit_at_index(rest, dropped)
     }
@@ -110,16 +110,16 @@ impl Learner {
     pub(super) fn admit_at_index(
         &mut self,
         values: &[Int],
-        mut dropped: impl FnMut(HintId),
+        mut dropped: impl FnMut(HintId, Term),
     ) -> bool {
         let (members, rest) = values.split_at(self.classes.probes().count());
         let (cells, extras) = rest.split_at(self.cells.probes().count());
         let mut changed = self.classes.admit(members) | self.cells.admit(cells);
-        for ((_, hint, standing), value) in self.extras.iter_mut().zip(extras) {
+        for ((fact, hint, standing), value) in self.extras.iter_mut().zip(extras) {
             if *standing && value.is_zero() {
                 *standing = false;
                 changed = true;
-                hint.iter().copied().for_each(&mut dropped);
+                hint.iter().for_each(|&hint| dropped(hint, *fact));
             }
         }
         changed

@@ -1,6 +1,7 @@
 //! Finding invariants: guesses from traces, the user's hints, Houdini and Spacer.
 
 mod affine;
+mod candidates;
 mod cells;
 mod classes;
 mod guesses;
@@ -16,6 +17,7 @@ mod table;
 mod traces;
 
 pub(crate) use guesses::Guesses;
+pub(crate) use hints::DroppedHint;
 pub(super) use hints::Hints;
 pub(super) use houdini::{Found, GoalCheck, Houdini};
 pub(super) use minimise::minimise;

@@ -2,9 +2,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::hints::{Fate, Hints};
+use super::hints::{HintId, Hints};
 use super::learner::Learner;
-use crate::core::{Expr, Func, Loop, Op, Symbol, Term, Terms, Var, expression, size};
+use crate::core::{Expr, Func, Loop, Op, Program, Symbol, Term, Terms, Var, expression, size};
 use crate::effort::guessing::{EVALUATIONS, PROBED_CELLS, STATES_PER_RUN, TRACE_FUEL};
 use crate::effort::recursion::{CALL_FUEL, EXECUTED_TRIPS, MAX_EXHAUSTED};
 use crate::kernel::Product;
@@ -17,15 +17,21 @@ use crate::tactics::value::{Value, pair};
 
 pub(super) fn observe(
     terms: &Terms,
-    product: &Product,
+    (program, product): (&Program, &Product),
     samples: &[Input],
     (learners, hints): (&mut [Learner], &mut Hints),
     deadline: Deadline,
 ) -> Result<(), OutOfTime> {
     let watch = |learner| Watch::new(terms, learner);
     let watches = learners.iter_mut().map(watch).collect();
-    let mut tracer =
-        Tracer { terms, hints, watches, evaluations: 0, random: fastrand::Rng::with_seed(1) };
+    let mut tracer = Tracer {
+        terms,
+        subject: (program, product),
+        hints,
+        watches,
+        evaluations: 0,
+        random: fastrand::Rng::with_seed(1),
+    };
     let size = size(product.code()) as u64;
     let [per_run, mut total] = TRACE_FUEL.map(|(fuel, more)| fuel + more * size);
     for (run, input) in samples.iter().enumerate() {
@@ -84,7 +90,7 @@ impl<'a> Watch<'a> {
 
 impl Watch<'_> {
     /// Drops the candidates that are false in this state, and the guesses that cost too much to tell.
-    fn execute(&mut self, machine: &Machine<'_>, hints: &mut Hints) {
+    fn execute(&mut self, machine: &Machine<'_>, refuted: &mut Vec<(HintId, Term)>) {
         if self.executed.is_empty() {
             return;
         }
@@ -92,10 +98,10 @@ impl Watch<'_> {
         machine.old = self.old.clone();
         self.executed.retain_mut(|(at, expr, exhausted)| {
             machine.fuel = CALL_FUEL;
-            let (holds, (_, hint, standing)) = (machine.holds(expr), &mut extras[*at]);
+            let (holds, (fact, hint, standing)) = (machine.holds(expr), &mut extras[*at]);
             *exhausted = if holds.is_err() { *exhausted + 1 } else { 0 };
             if holds == Ok(false) {
-                hint.iter().for_each(|&hint| hints.note(hint, Fate::FalseOnARun));
+                refuted.extend(hint.map(|hint| (hint, *fact)));
             }
             *standing &= holds != Ok(false) && (hint.is_some() || *exhausted < MAX_EXHAUSTED);
             *standing && *exhausted < MAX_EXHAUSTED
@@ -105,6 +111,7 @@ impl Watch<'_> {
 
 struct Tracer<'a> {
     terms: &'a Terms,
+    subject: (&'a Program, &'a Product),
     hints: &'a mut Hints,
     watches: Vec<Watch<'a>>,
     evaluations: usize,
@@ -113,7 +120,7 @@ struct Tracer<'a> {
 
 impl Observer for Tracer<'_> {
     fn at_head(&mut self, repeat: &Loop, trips: usize, machine: &Machine<'_>) {
-        let Some(watch) = repeat.fused().map(|at| &mut self.watches[at]) else {
+        let Some((fused, watch)) = repeat.fused().map(|at| (at, &mut self.watches[at])) else {
             return;
         };
         watch.states += 1;
@@ -123,10 +130,16 @@ impl Observer for Tracer<'_> {
         if trips == 0 {
             watch.old = watch.remembered.iter().map(|&var| (var, machine.value(var))).collect();
         }
+        let mut refuted = Vec::new();
         if trips < EXECUTED_TRIPS {
-            watch.execute(machine, self.hints);
+            watch.execute(machine, &mut refuted);
         }
         let mut state = State { terms: self.terms, machine, old: &watch.old, index: Int::ZERO };
+        let mut note_false = |hint: (HintId, Term), state: &mut State<'_>| {
+            let values = |reads: &[Term]| Evaluator::new(self.terms, reads).run(self.terms, state);
+            self.hints.note_false(self.terms, self.subject, hint, (fused, trips), values);
+        };
+        refuted.into_iter().for_each(|hint| note_false(hint, &mut state));
         let Some(scalars) = watch.evaluators[0].run(self.terms, &mut state) else { return };
         watch.learner.scalars.admit(&scalars);
         self.evaluations += scalars.len();
@@ -152,7 +165,7 @@ impl Observer for Tracer<'_> {
             if let Some(values) = watch.evaluators[1].run(self.terms, &mut state) {
                 watch
                     .learner
-                    .admit_at_index(&values, |hint| self.hints.note(hint, Fate::FalseOnARun));
+                    .admit_at_index(&values, |hint, fact| note_false((hint, fact), &mut state));
                 self.evaluations += values.len();
             }
         }

@@ -56,7 +56,14 @@ fn queries() {
         assert_eq!(verify(&scenario, &options).unwrap().stats().solver_queries, 1);
         snapshot(
             &format!("smt-{name}"),
-            &std::fs::read_to_string(directory.path().join("query-0001.smt2")).unwrap(),
+            &std::fs::read_to_string(
+                std::fs::read_dir(directory.path())
+                    .unwrap()
+                    .map(|it| it.unwrap().path())
+                    .min()
+                    .unwrap(),
+            )
+            .unwrap(),
         );
     }
 }
