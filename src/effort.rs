@@ -181,6 +181,20 @@ pub(crate) mod guessing {
 
 /// Relating recursive calls, to each other and to loops.
 pub(crate) mod recursion {
+    /// The levels of calls that are unfolded in a proof about loops: a step, and its base case.
+    pub(crate) const USUAL_DEPTH: usize = 2;
+    /// The contracts of one induction. Each is a query in each round.
+    pub(crate) const MAX_CONTRACTS: usize = 12;
+    /// The tests of a body that a contract may split on. Each two make four regions.
+    pub(crate) const MAX_TESTS: usize = 6;
+    /// The inputs that are multiplied, by each other and by a result.
+    pub(crate) const MAX_FACTORS: usize = 4;
+    /// The calls that a contract is guessed from: more in each small region than it has terms.
+    pub(crate) const CALL_SAMPLES: usize = 400;
+    /// Their arguments: base cases, a few levels above them, and the objects of a shaped input.
+    pub(crate) const ARGUMENTS: std::ops::Range<i64> = -2..9;
+    /// The checks that are spent on trimming contracts for a reader.
+    pub(crate) const TRIMMING_CHECKS: usize = 80;
     /// The argument lists that are tried for a call in an invariant: all, for three parameters.
     pub(crate) const MAX_CALL_GUESSES: usize = 200;
     /// The fuel to evaluate one call on small arguments.

@@ -66,6 +66,7 @@ pub use rejection::{Counterexample, Error, Fault, Obligation, Rejection};
 pub(crate) use slice::{live_at_heads, slice};
 pub(crate) use subgoal::{Postcondition, Subgoal};
 pub(crate) use summaries::numbered_statements;
+pub(crate) use theory::{Contract, Theory};
 pub(crate) use unfold::Call;
 
 pub use crate::solver::Halt;

@@ -3,21 +3,28 @@
 use std::cell::OnceCell;
 use std::rc::Rc;
 
+use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
 use super::inputs::Inputs;
-use super::invariants::{DroppedHint, Hints};
+use super::invariants::{DroppedHint, Guesses, Hints};
 use super::obstacle::Obstacle;
 use super::replays::Replays;
 use super::samples::Samples;
-use crate::certificate::{Claim, Lemma, Relation, Variable};
+use crate::certificate::{Claim, Lemma, Relation, Rule, Variable};
 use crate::core::{Output, Program, Slot};
 use crate::effort::search::MODEL_FUEL;
 use crate::kernel::{self, Kernel, Product, Rejection};
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::diff::Edits;
 use crate::lang::interp::Input;
+use crate::lang::version::Version;
 use crate::solver::Halt;
+
+/// The versions, the depth of unfolding, the kind of guess and the solver's effort.
+type Search = (Vec<Version>, usize, Guesses, Option<u64>);
+/// The steps, and whether more effort might find more.
+type Findings = (Vec<Rule>, bool);
 
 /// A scenario's outputs that have no verdict yet, and all that is known so far.
 pub struct Goal<'a> {
@@ -28,6 +35,8 @@ pub struct Goal<'a> {
     pub(crate) hints: Hints,
     /// Why the last attempt on each output failed.
     pub(crate) obstacles: FxHashMap<Slot, Obstacle>,
+    /// The contracts of recursive calls that each search has found.
+    pub(super) contracts: IndexMap<Search, Findings>,
     /// The effort at which a deeper unrolling is of no use.
     pub(super) unrolled_at: Option<u64>,
     inputs: OnceCell<Rc<Inputs>>,
@@ -52,6 +61,7 @@ impl<'a> Goal<'a> {
             replays: Replays::new(program, all_outputs, deadline),
             hints: Hints::new(&program.scenario),
             obstacles: FxHashMap::default(),
+            contracts: IndexMap::new(),
             unrolled_at: None,
             inputs: OnceCell::new(),
             samples: None,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::alignments::{Adjustments, alignments};
 use super::attempt::{Guessing, attempt, houdini, outline};
 use super::goal::Goal;
-use super::invariants::{GoalCheck, Guesses};
+use super::invariants::{Contracts, GoalCheck, Guesses};
 use super::paper::lockstep;
 use super::plan::{Fusing, Plan};
 use super::rewriting::{summarised_states, values};
@@ -14,7 +14,8 @@ use super::tactic::{Budget, Ending, Tactic};
 use crate::certificate::{Claim, Keep, Relation, Rule};
 use crate::core::{Op, Output, Symbol, Term, WAYS};
 use crate::effort::proving::{CASE_SEARCH, FEW_OUTPUTS, MAX_CASES};
-use crate::kernel::Error;
+use crate::effort::recursion::USUAL_DEPTH;
+use crate::kernel::{Call, Error};
 use crate::lang::version::Version;
 use crate::solver::Halt;
 
@@ -23,6 +24,8 @@ use crate::solver::Halt;
 pub(crate) enum Scope {
     /// All four versions, with every loop summarised or unrolled whole.
     Summaries,
+    /// Contracts for the recursive calls, unfolded to this depth, with every loop summarised.
+    Calls(usize),
     /// Invariants for the loops that were edited, and summaries for the rest.
     EditedLoops,
     /// Invariants for every loop that the outputs depend on.
@@ -38,8 +41,8 @@ pub(crate) struct Induction(pub(crate) Scope, pub(crate) Guesses);
 impl Tactic for Induction {
     fn run(&self, goal: &mut Goal<'_>, _: Budget) -> Result<Ending, Halt> {
         let (&Induction(scope, guesses), samples) = (self, goal.samples()?);
-        goal.kernel.prover.session.limits.nonlinear |=
-            guesses == Guesses::Polynomial || matches!(scope, Scope::Summaries | Scope::Hinted);
+        goal.kernel.prover.session.limits.nonlinear |= guesses == Guesses::Polynomial
+            || matches!(scope, Scope::Summaries | Scope::Hinted | Scope::Calls(_));
         let open = goal.open_outputs();
         let together = guesses == Guesses::Equalities && open.len() > FEW_OUTPUTS;
         let mut batches: BTreeMap<(usize, Vec<Relation>), Vec<Output>> = BTreeMap::new();
@@ -93,6 +96,58 @@ fn missing_equalities(
 }
 
 impl Induction {
+    /// What the proof may know of recursive calls. One about loops takes the equalities found before.
+    fn theory(
+        &self,
+        goal: &mut Goal<'_>,
+        samples: &Samples,
+        relation: Relation,
+    ) -> Result<(Vec<Rule>, Ending), Halt> {
+        let (&Induction(scope, guesses), mut versions) = (self, relation.versions());
+        versions.sort_unstable();
+        let Scope::Calls(depth) = scope else {
+            let is_wanted = goal.program.names.procedures().len() > 0 && scope != Scope::Summaries;
+            let known = goal.contracts.iter().rfind(|(key, _)| {
+                key.0 == versions && key.1 <= USUAL_DEPTH && key.2 == Guesses::Equalities
+            });
+            let steps = known.map_or(vec![Rule::Unfold(USUAL_DEPTH)], |(_, found)| found.0.clone());
+            return Ok((if is_wanted { steps } else { Vec::new() }, Ending::Exhausted));
+        };
+        let key = (versions, depth, guesses, goal.kernel.prover.session.limits.effort);
+        if !goal.contracts.contains_key(&key) {
+            let (program, states) = (goal.program, summarised_states(goal)?);
+            let terms = &mut goal.kernel.prover.terms;
+            let calls = |&version: &Version| {
+                let value = |output: &Output| {
+                    states[version.index()].value(terms, &program.names, output.slot)
+                };
+                let values: Vec<Term> = program.outputs.iter().map(value).collect();
+                (
+                    version,
+                    terms
+                        .reachable(&values)
+                        .into_iter()
+                        .filter_map(|term| Call::of(terms, term))
+                        .collect(),
+                )
+            };
+            let (versions, prover) = (key.0.iter().map(calls).collect(), &mut goal.kernel.prover);
+            let mut search = Contracts {
+                program,
+                prover,
+                guesses,
+                depth,
+                samples: &samples.inputs,
+                versions,
+                is_provisional: false,
+            };
+            let findings = (search.find()?, search.is_provisional);
+            goal.contracts.insert(key.clone(), findings);
+        }
+        let (steps, is_provisional) = &goal.contracts[&key];
+        Ok((steps.clone(), Ending::out_of_effort_if(*is_provisional)))
+    }
+
     fn prove(
         &self,
         goal: &mut Goal<'_>,
@@ -104,7 +159,7 @@ impl Induction {
         let Some(first) = outputs.first() else { return Ok(Err(ending)) };
         goal.announce(&format!("proving `{}`", goal.program.names.spell(first.slot, "")));
         let (keep, fusing) = match scope {
-            Scope::Summaries => (Keep::Assumes, Fusing::Nothing),
+            Scope::Summaries | Scope::Calls(_) => (Keep::Assumes, Fusing::Nothing),
             Scope::EditedLoops => (Keep::Assumes, Fusing::Edited),
             Scope::Loops | Scope::Hinted => (Keep::Assumes, Fusing::All),
             Scope::Unsliced => (Keep::Termination, Fusing::All),
@@ -120,7 +175,7 @@ impl Induction {
             (Scope::Summaries, _) => {
                 found.unrolled.into_iter().chain([Adjustments::new()]).collect()
             }
-            (Scope::EditedLoops, _) => vec![Adjustments::new()],
+            (Scope::EditedLoops | Scope::Calls(_), _) => vec![Adjustments::new()],
             _ if !found.has_loops => Vec::new(),
             (Scope::Loops, Guesses::Polynomial) if !found.has_products => Vec::new(),
             (Scope::Loops, Guesses::Equalities | Guesses::Linear) => {
@@ -128,6 +183,9 @@ impl Induction {
             }
             _ => found.in_step,
         };
+        if !choices.is_empty() {
+            (plan.theory, ending) = self.theory(goal, samples, relation)?;
+        }
         let cases = if guesses == Guesses::Conditional { cases(goal, first)? } else { Vec::new() };
         let goal_check =
             if guesses > Guesses::Equalities { GoalCheck::Often } else { GoalCheck::AtTheEnd };

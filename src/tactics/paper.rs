@@ -57,7 +57,7 @@ impl Tactic for Paper {
 }
 
 pub(super) fn lockstep(claim: Claim, first: Option<Rule>) -> Plan {
-    Plan { claim, first, fusing: Fusing::All, adjustments: Adjustments::new() }
+    Plan { claim, first, theory: Vec::new(), fusing: Fusing::All, adjustments: Adjustments::new() }
 }
 
 /// The step that summarises each run of statements that all versions share, if there is any.

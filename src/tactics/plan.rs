@@ -20,13 +20,21 @@ pub(crate) struct Plan {
     pub(crate) claim: Claim,
     /// What is summarised or sliced before the loops are aligned.
     pub(crate) first: Option<Rule>,
+    /// What is known of recursive calls.
+    pub(crate) theory: Vec<Rule>,
     pub(crate) fusing: Fusing,
     pub(crate) adjustments: Adjustments,
 }
 
 impl Plan {
     pub(super) fn sliced(claim: Claim, keep: Keep, fusing: Fusing) -> Plan {
-        Plan { claim, first: Some(Rule::Slice(keep)), fusing, adjustments: Adjustments::new() }
+        Plan {
+            claim,
+            first: Some(Rule::Slice(keep)),
+            theory: Vec::new(),
+            fusing,
+            adjustments: Adjustments::new(),
+        }
     }
 
     /// The steps, and pairings that have no invariants yet.
@@ -36,6 +44,7 @@ impl Plan {
     ) -> Result<(Vec<Rule>, Vec<Pairing>), Error> {
         let (claims, mut steps) =
             (std::slice::from_ref(&self.claim), Vec::from_iter(self.first.clone()));
+        steps.extend(self.theory.iter().cloned());
         // Inner and later loops come first, so that copies and joins take in their changes.
         for (&name, adjustment) in self.adjustments.iter().rev() {
             steps.extend(reshapes(*adjustment).into_iter().map(|how| Rule::Reshape(name, how)));

@@ -3,7 +3,8 @@
 use super::annotate::annotate;
 use super::goal::Goal;
 use super::invariants::minimise;
-use crate::certificate::{Certificate, Leaf, Lemma};
+use crate::certificate::{Certificate, Leaf, Lemma, Rule};
+use crate::effort::recursion::TRIMMING_CHECKS;
 use crate::kernel::{Error, Ledger, Product, invariants};
 
 /// The accepted lemmas, without those that add nothing, and with the least invariants that can be
@@ -36,6 +37,7 @@ fn needed(goal: &Goal<'_>) -> Vec<Lemma> {
 
 fn trimmed(goal: &mut Goal<'_>, lemma: &Lemma) -> Result<Lemma, Error> {
     let (mut lemma, program, deadline) = (lemma.clone(), goal.program, goal.deadline());
+    trim_contracts(goal, &mut lemma)?;
     if let Leaf::Product(pairings) = &mut lemma.leaf
         && !pairings.is_empty()
     {
@@ -52,4 +54,36 @@ fn trimmed(goal: &mut Goal<'_>, lemma: &Lemma) -> Result<Lemma, Error> {
         goal.kernel.accept(&lemma)?;
     }
     Ok(lemma)
+}
+
+/// Drops ever shorter runs of the contracts' conclusions, wherever the kernel accepts the rest.
+fn trim_contracts(goal: &mut Goal<'_>, lemma: &mut Lemma) -> Result<(), Error> {
+    let without = |lemma: &Lemma, dropped: std::ops::Range<usize>| {
+        let (mut shorter, mut positions) = (lemma.clone(), 0..);
+        shorter.steps.retain_mut(|step| {
+            let Rule::Induction(contracts) = step else { return true };
+            for contract in contracts.iter_mut() {
+                contract
+                    .ensures
+                    .retain(|_| positions.next().is_some_and(|at| !dropped.contains(&at)));
+            }
+            contracts.retain(|contract| !contract.ensures.is_empty());
+            !contracts.is_empty()
+        });
+        (shorter, positions.start)
+    };
+    let (mut length, mut start) = (without(lemma, 0..0).1, 0);
+    for _ in 0..TRIMMING_CHECKS {
+        let (shorter, count) = without(lemma, start..start + length);
+        if start >= count && length <= 1 {
+            break;
+        } else if start >= count {
+            (length, start) = (length.div_ceil(2), 0);
+        } else if goal.offer(&shorter)?.is_ok() {
+            *lemma = shorter;
+        } else {
+            start += length;
+        }
+    }
+    Ok(())
 }

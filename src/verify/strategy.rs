@@ -6,7 +6,7 @@ use crate::effort::proving::LONG_PROGRAM;
 use crate::effort::search::DEPTHS;
 use crate::kernel::Halt;
 use crate::tactics::Guesses::{Conditional, Equalities, Horn, Linear, Polynomial};
-use crate::tactics::Scope::{EditedLoops, Hinted, Loops, Summaries, Unsliced};
+use crate::tactics::Scope::{Calls, EditedLoops, Hinted, Loops, Summaries, Unsliced};
 use crate::tactics::{
     AlongRuns, Budget, CaseSplit, Ending, Goal, Induction, NameDroppedHints, Paper, Reversal,
     Rewriting, Sweep, Tactic, Testing, Unrolling,
@@ -30,6 +30,7 @@ fn auto(tests: bool) -> Vec<Box<dyn Tactic>> {
     let long: Condition = |goal| goal.program.size > LONG_PROGRAM;
     let short: Condition = |goal| goal.program.size <= LONG_PROGRAM;
     let hinted: Condition = |goal| !goal.program.scenario.invariants().is_empty();
+    let recursive: Condition = |goal| goal.program.names.procedures().len() > 0;
     vec![
         Box::new(Rewriting),
         Box::new(When(testing, Testing::First)),
@@ -40,6 +41,8 @@ fn auto(tests: bool) -> Vec<Box<dyn Tactic>> {
         Box::new(NameDroppedHints),
         Box::new(When(long, Sweep)),
         Box::new(When(short, Induction(Summaries, Equalities))),
+        Box::new(When(recursive, Induction(Calls(1), Equalities))),
+        Box::new(When(recursive, Induction(Calls(2), Equalities))),
         Box::new(Induction(EditedLoops, Equalities)),
         Box::new(When(long, AlongRuns::Short)),
         Box::new(When(long, Induction(Summaries, Equalities))),
@@ -48,10 +51,14 @@ fn auto(tests: bool) -> Vec<Box<dyn Tactic>> {
         Box::new(Unrolling(DEPTHS[1])),
         Box::new(When(testing, Testing::Many)),
         Box::new(Induction(Loops, Linear)),
+        Box::new(When(recursive, Induction(Calls(1), Polynomial))),
+        Box::new(When(recursive, Induction(Calls(2), Linear))),
         // Each fold walks all that came before it.
         Box::new(When(short, Reversal)),
         Box::new(Induction(Loops, Polynomial)),
         Box::new(Unrolling(DEPTHS[2])),
+        Box::new(When(recursive, Induction(Calls(3), Equalities))),
+        Box::new(When(recursive, Induction(Calls(2), Polynomial))),
         Box::new(Induction(Loops, Conditional)),
         Box::new(When(testing, Testing::Long)),
         Box::new(AlongRuns::Long),

@@ -1,6 +1,6 @@
 //! The kinds of invariant to guess.
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Guesses {
     /// The paper's: equalities between the copies of one variable.
     Copies,

@@ -2,8 +2,10 @@
 
 mod affine;
 mod candidates;
+mod calls;
 mod cells;
 mod classes;
+mod contracts;
 mod guesses;
 mod hints;
 mod horn;
@@ -16,6 +18,7 @@ mod survey;
 mod table;
 mod traces;
 
+pub(super) use contracts::Contracts;
 pub(crate) use guesses::Guesses;
 pub(crate) use hints::DroppedHint;
 pub(super) use hints::Hints;

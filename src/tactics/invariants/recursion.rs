@@ -2,31 +2,17 @@
 
 use indexmap::IndexSet;
 
+use super::calls::callees;
 use super::survey::Survey;
-use crate::core::{Expr, Operator, Procedure, Sort, Symbol, Term, Terms, each_statement};
+use crate::core::{Sort, Symbol, Term, Terms};
 use crate::effort::recursion::MAX_CALL_GUESSES;
 use crate::kernel::{Call, Product};
-
-/// The procedures that the product calls.
-fn callees(product: &Product) -> IndexSet<Procedure> {
-    let mut found = IndexSet::new();
-    each_statement(product.code(), &mut |stmt| {
-        for expr in stmt.expressions() {
-            expr.each(&mut |part| {
-                if let Expr::Apply(Operator::Returns(callee), _) = part {
-                    found.insert(*callee);
-                }
-            });
-        }
-    });
-    found
-}
 
 /// A loop either builds up what a call on its counters gives, or has left to do what a call on its
 /// variables would.
 pub(super) fn guesses(terms: &mut Terms, product: &Product, survey: &Survey) -> Vec<Term> {
     let (names, mut found) = (product.names(), IndexSet::new());
-    for callee in callees(product) {
+    for callee in callees(product.code()) {
         let definition = names.procedure(callee);
         // The loop's own copy of each variable that the callee uses, or else one that it leaves alone.
         let global = |&slot| {

@@ -82,8 +82,13 @@ impl Subject {
         let outputs =
             self.program.outputs.iter().map(|own| Variable::of(&self.program.names, own.slot));
         let claim = Claim::new(Relation::ConflictFree, outputs.collect());
-        let mut plan =
-            Plan { claim, first: None, fusing: Fusing::All, adjustments: Default::default() };
+        let mut plan = Plan {
+            claim,
+            first: None,
+            theory: Vec::new(),
+            fusing: Fusing::All,
+            adjustments: Default::default(),
+        };
         for code in &self.program.versions {
             each_statement(code, &mut |stmt| {
                 if let Stmt::Loop(repeat) = stmt {
