@@ -167,6 +167,8 @@ pub(crate) mod guessing {
     pub(crate) const PROBED_CELLS: (usize, usize) = (3, 4);
     /// Operands of over `.0` bits cost a trace a step for every `.1`, so repeated squaring ends it.
     pub(crate) const LARGE_NUMBERS: (u64, u64) = (256, 16);
+    /// The quantifiers that a loop may be working through: two in each of four versions.
+    pub(crate) const MAX_QUANTIFIERS: usize = 8;
     /// The states of one loop that are taken from one run. Later ones seldom add anything.
     pub(crate) const STATES_PER_RUN: usize = 30;
     /// The values that are computed from traces, once `.1` runs have been seen: some 50 ms.

@@ -4,7 +4,7 @@ use std::hash::BuildHasher;
 
 use rustc_hash::FxBuildHasher;
 
-use crate::core::{Expr, Loop, Operator, Stmt, each_statement};
+use crate::core::{Expr, Loop, Operator, Stmt, Var, each_statement};
 use crate::effort::alignment::{BAND, FOLLOWER_BONUS};
 use crate::lang::diff::Matching;
 
@@ -85,6 +85,21 @@ impl Sketch {
                     .into_iter()
                     .for_each(|var| add(FxBuildHasher.hash_one((weight, var.slot()))));
             }
+            // So does a whole assignment that another loop has too.
+            let mut shape = FxBuildHasher.hash_one(stmt.target().map(Var::slot));
+            for expr in stmt.expressions() {
+                expr.each(&mut |part| {
+                    shape = match part {
+                        Expr::Var(var) => FxBuildHasher.hash_one((shape, var.slot())),
+                        Expr::Int(value) => FxBuildHasher.hash_one((shape, value)),
+                        Expr::Apply(operator, _) => FxBuildHasher.hash_one((shape, operator)),
+                        _ => shape,
+                    }
+                });
+            }
+            (0..3)
+                .filter(|_| stmt.target().is_some())
+                .for_each(|weight| add(FxBuildHasher.hash_one((weight, shape))));
             for expr in stmt.expressions() {
                 expr.each(&mut |part| match part {
                     Expr::Var(var) => add(FxBuildHasher.hash_one(var.slot())),

@@ -2,21 +2,22 @@
 
 use super::hints::{Fate, HintId, Hints};
 use crate::core::{
-    Executor, Expr, Op, Program, Slot, Sort, Symbol, Term, Terms, Unbound, Var, lower_assertion,
+    Executor, Expr, Func, Op, Program, Slot, Sort, Symbol, Term, Terms, Unbound, Var,
+    lower_assertion,
 };
 use crate::kernel::Product;
 use crate::lang::budget::Deadline;
 
 impl Hints {
     /// The hints about this product's versions, as terms over placeholders. One with names that
-    /// have no `@` is a candidate for each version.
+    /// have no `@` is a candidate for each version. That its calls return is a candidate of no hint.
     pub(super) fn candidates(
         &mut self,
         terms: &mut Terms,
         program: &Program,
         product: &Product,
         constant: &dyn Fn(Slot) -> bool,
-    ) -> Vec<(HintId, Term)> {
+    ) -> Vec<(Option<HintId>, Term)> {
         let (names, mut candidates) = (product.names(), Vec::new());
         let formulas = self.formulas();
         let copies =
@@ -42,6 +43,8 @@ impl Hints {
                 let parts =
                     if *terms.op(term) == Op::And { terms.args(term).to_vec() } else { vec![term] };
                 for part in parts {
+                    let is_own = !matches!(terms.op(part), Op::Apply(Func::Returns(_)));
+                    let hint = is_own.then_some(hint);
                     if !candidates.contains(&(hint, part)) {
                         candidates.push((hint, part));
                     }

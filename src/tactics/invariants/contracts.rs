@@ -5,6 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::calls::{Link, Outline, all_callees, links_by_name, links_of_calls, outlines};
 use super::guesses::Guesses;
+use super::recursion::{larger, smaller};
 use super::table::{Layout, Table};
 use crate::certificate::{self, Formula, Rule};
 use crate::core::{
@@ -156,7 +157,7 @@ impl Contracts<'_> {
         &mut self,
         mut contract: Contract<Term>,
         links: Vec<Link>,
-        tests: IndexSet<Term>,
+        mut tests: IndexSet<Term>,
     ) -> Candidate {
         let (names, terms) = (&self.program.names, &mut self.prover.terms);
         let (mut inputs, mut outputs, mut layout) = (Vec::new(), Vec::new(), Layout::default());
@@ -177,10 +178,21 @@ impl Contracts<'_> {
         contract.given.extend(flags.into_iter().map(|flag| terms.not(flag)));
         if let [left, right] = contract.calls[..] {
             let matching = matching_outputs(names, [left.1, right.1]).into_iter();
-            layout
-                .conditions
-                .extend(matching.map(|(i, j)| terms.same(outputs[0][i], outputs[1][j])));
+            let failed = outputs[0].iter().copied().find(|&own| terms.sort(own) == Sort::Bool);
+            for (i, j) in matching {
+                // What a call leaves behind matters only if it has not failed.
+                let same = terms.same(outputs[0][i], outputs[1][j]);
+                layout.conditions.insert(same);
+                layout.conditions.extend(failed.map(|failed| terms.or(&[failed, same])));
+            }
         }
+        // A recursion that counts down may behave only from where it is meant to start.
+        let signs =
+            inputs.iter().filter(|&&own| terms.sort(own) == Sort::Int).copied().collect::<Vec<_>>();
+        let wants_signs = self.guesses > Guesses::Equalities;
+        tests.extend(
+            signs.into_iter().filter(|_| wants_signs).map(|own| terms.at_most(Term::ZERO, own)),
+        );
         let tests: Vec<[Term; 2]> =
             tests.into_iter().take(MAX_TESTS).map(|test| [test, terms.not(test)]).collect();
         layout.regions.extend(tests.iter().flatten().map(|&test| (vec![test], true)));
@@ -406,6 +418,18 @@ fn add_numbers(
             .iter()
             .chain(outputs.iter().map(|own| &own[0]).filter(|_| outputs.len() > 1));
         layout.numbers.extend(others.map(|&other| terms.mul(input, other)));
+    }
+    // A recursion that steps by two, or alternates, depends on a parity.
+    let two = terms.int(2);
+    layout
+        .numbers
+        .extend(factors.iter().filter(|_| outputs.len() == 1).map(|&own| terms.rem(own, two)));
+    for (&input, &result) in
+        factors.iter().flat_map(|own| results.first().map(|result| (own, result)))
+    {
+        if with_products && outputs.len() > 1 {
+            layout.numbers.extend([larger, smaller].map(|pick| pick(terms, input, result)));
+        }
     }
     layout.numbers.extend(&results);
     for &result in results.iter().filter(|_| outputs.len() == 1) {

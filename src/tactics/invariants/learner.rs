@@ -10,7 +10,7 @@ use super::guesses::Guesses;
 use super::hints::HintId;
 use super::survey::{Survey, constant_slots};
 use super::table::Table;
-use super::{cells, recursion, scalars};
+use super::{cells, quantified, recursion, scalars};
 use crate::core::{Sort, Stmt, Symbol, Term, Terms, Var, each_statement, mentioned, written};
 use crate::kernel::{Invariant, Product, live_at_heads};
 use crate::lang::budget::{Deadline, OutOfTime};
@@ -31,7 +31,7 @@ pub(super) fn learners(
     terms: &mut Terms,
     product: &Product,
     guesses: Guesses,
-    (hints, cases): (&[(HintId, Term)], &[Term]),
+    (hints, cases): (&[(Option<HintId>, Term)], &[Term]),
     deadline: Deadline,
 ) -> Result<Vec<Learner>, OutOfTime> {
     let mut fused = Vec::new();
@@ -62,12 +62,14 @@ pub(super) fn learners(
         );
         used.retain(|var| live.contains(var.index()));
         let classes = Classes::new(terms, names, &used, &modified, guesses == Guesses::Copies);
-        let (mut scalars, mut cells, mut calls) = Default::default();
+        let (mut scalars, mut cells, mut specified) = <(Table, Table, Vec<Term>)>::default();
         if guesses >= Guesses::Linear {
             let survey = Survey::new(terms, product, repeat, &constant, live, deadline)?;
             scalars = scalars::table(terms, &survey, guesses, cases);
             cells = cells::table(terms, &survey, guesses, cases);
-            calls = recursion::guesses(terms, product, &survey);
+            specified = [recursion::guesses, quantified::guesses]
+                .map(|guess| guess(terms, product, &survey))
+                .concat();
         }
         let concerns = |term| {
             terms.mentions(
@@ -78,8 +80,8 @@ pub(super) fn learners(
         let extras = hints
             .iter()
             .filter(|(_, term)| concerns(*term))
-            .map(|&(hint, term)| (term, Some(hint), true))
-            .chain(Vec::into_iter(calls).map(|guess| (guess, None, true)))
+            .map(|&(hint, term)| (term, hint, true))
+            .chain(specified.into_iter().map(|guess| (guess, None, true)))
             .collect();
         learners.push(Learner { modified, classes, scalars, cells, extras });
     }

@@ -1,8 +1,8 @@
 //! Finding invariants: guesses from traces, the user's hints, Houdini and Spacer.
 
 mod affine;
-mod candidates;
 mod calls;
+mod candidates;
 mod cells;
 mod classes;
 mod contracts;
@@ -12,6 +12,7 @@ mod horn;
 mod houdini;
 mod learner;
 mod minimise;
+mod quantified;
 mod recursion;
 mod scalars;
 mod survey;

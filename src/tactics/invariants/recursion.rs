@@ -67,12 +67,12 @@ pub(super) fn guesses(terms: &mut Terms, product: &Product, survey: &Survey) -> 
     found.into_iter().filter(|&fact| fact != Term::TRUE).collect()
 }
 
-fn larger(terms: &mut Terms, left: Term, right: Term) -> Term {
+pub(super) fn larger(terms: &mut Terms, left: Term, right: Term) -> Term {
     let less = terms.less(left, right);
     terms.ite(less, right, left)
 }
 
-fn smaller(terms: &mut Terms, left: Term, right: Term) -> Term {
+pub(super) fn smaller(terms: &mut Terms, left: Term, right: Term) -> Term {
     let less = terms.less(left, right);
     terms.ite(less, left, right)
 }
