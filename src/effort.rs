@@ -37,7 +37,7 @@ pub(crate) mod solver {
     pub(crate) const STATEMENTS_PER_UNIT: u64 = 12;
     /// The steps that Z3 counts in about a millisecond.
     pub(crate) const Z3_STEPS: u64 = 3_000;
-    /// The same for cvc5, rounded up: it counts between 100 and 1,000.
+    /// cvc5 counts a few hundred, so this is about what it gets through within [`PATIENCE`].
     pub(crate) const CVC5_STEPS: u64 = 1_000;
     /// Solvers overrun their limits, so one is killed after `.0 * effort + .1` milliseconds.
     pub(crate) const PATIENCE: (u64, u64) = (3, 300);

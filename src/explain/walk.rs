@@ -159,6 +159,10 @@ impl Walk<'_> {
         };
         let text = |own: &[&Stmt]| self.sites.text(&self.located, self.executor.names, own);
         step.code = code(columns.iter().map(|(version, own)| (*version, text(own))));
+        if !is_shared && columns.len() > 1 && step.code.len() == 1 {
+            step.text =
+                "the same text, but the versions define what it uses differently".to_owned();
+        }
         step.summaries = self.loop_summaries(columns)?;
         self.step(&stmts, |walk| walk.run(&stmts).map(|()| step)).map(Some)
     }

@@ -1,6 +1,7 @@
 //! A derivation as text, with its facts between the steps as in a proof outline.
 
 use std::fmt;
+use std::ops::Range;
 
 use super::derivation_json::DerivationObject;
 use super::json::printed;
@@ -46,7 +47,7 @@ impl<'a> DerivationReport<'a> {
         let mut files = all.iter().flat_map(|step| &step.lines).map(|lines| &lines.file);
         let names_files = files.next().is_some_and(|first| files.any(|other| other != first));
         let (text, last_facts, folds) = (String::new(), Vec::new(), self.folds);
-        let mut page = Outline { text, last_facts, folds, names_files, colour };
+        let mut page = Outline { text, last_facts, open: None, folds, names_files, colour };
         page.step(diff, 0);
         for (lemma, number) in conclusion.premises.iter().zip(1..) {
             let title = paint(&format!("lemma {number}:"), Tone::Heading, colour);
@@ -85,6 +86,8 @@ struct Outline {
     text: String,
     /// Facts are not repeated from one step to the next.
     last_facts: Vec<String>,
+    /// The facts that the text ends in, if it does: where they start and end, and their depth.
+    open: Option<(Range<usize>, usize, Vec<Fact>)>,
     folds: bool,
     names_files: bool,
     colour: bool,
@@ -116,7 +119,19 @@ impl Outline {
     fn facts(&mut self, depth: usize, facts: &[Fact]) {
         let text = stated(facts);
         if !facts.is_empty() && text != self.last_facts {
-            self.enclosed(depth, ["{ ", " }"], facts);
+            // One step's facts and the next's can be about different variables, and go together.
+            let is_adjacent = |(range, own, _): &(Range<usize>, usize, _)| {
+                (range.end, *own) == (self.text.len(), depth)
+            };
+            let earlier = self.open.take().filter(is_adjacent);
+            let (start, mut all) =
+                earlier.map_or((self.text.len(), Vec::new()), |own| (own.0.start, own.2));
+            all.extend(
+                facts.iter().filter(|fact| !all.contains(fact)).cloned().collect::<Vec<_>>(),
+            );
+            self.text.truncate(start);
+            self.enclosed(depth, ["{ ", " }"], &all);
+            self.open = Some((start..self.text.len(), depth, all));
         } else if facts.is_empty() && !self.last_facts.is_empty() {
             self.line(depth, "{ no simple relation }");
         }
@@ -136,6 +151,9 @@ impl Outline {
     fn step(&mut self, step: &Step, depth: usize) {
         let has_facts = !step.before.is_empty() || !step.after.is_empty();
         let spans_a_lemma = step.code.is_empty();
+        if step.rule == "calls" {
+            (self.open, self.last_facts) = Default::default();
+        }
         let is_known = stated(&step.before).iter().all(|fact| self.last_facts.contains(fact));
         if is_known {
             self.last_facts = stated(&step.before);

@@ -34,6 +34,23 @@ const OPERATORS: [(&str, &str); 13] = [
     (",", r",\allowbreak "),
 ];
 
+/// The signs that the language has besides.
+const SIGNS: [(char, &str); 13] = [
+    ('≤', r"\leq"),
+    ('≥', r"\geq"),
+    ('≠', r"\neq"),
+    ('∧', r"\land"),
+    ('∨', r"\lor"),
+    ('¬', r"\lnot"),
+    ('−', "-"),
+    ('×', r"\times"),
+    ('⇒', r"\Rightarrow"),
+    ('∀', r"\forall"),
+    ('∃', r"\exists"),
+    ('∈', r"\in"),
+    ('≔', ":="),
+];
+
 pub(super) fn document(derivation: &Derivation, folds: bool) -> String {
     let mut page = Inferences { text: String::new(), folds, ..Inferences::default() };
     let mut files = derivation.conclusion.steps().into_iter().flat_map(|step| &step.lines);
@@ -159,7 +176,10 @@ fn typed(code: &str) -> String {
         }
         _ if c.is_ascii_alphanumeric() => c.to_string(),
         _ if c.is_ascii_graphic() => format!(r"\symbol{{{}}}", u32::from(c)),
-        _ => format!("[U+{:04X}]", u32::from(c)),
+        _ => match SIGNS.iter().find(|sign| sign.0 == c) {
+            Some((_, command)) => format!("${command}$"),
+            None => format!("[U+{:04X}]", u32::from(c)),
+        },
     };
     format!(r"\texttt{{{}}}", code.chars().map(character).collect::<String>())
 }

@@ -117,7 +117,13 @@ pub(super) fn attempt(
         goal.replay(input)?;
     }
     if plan.adjustments.is_empty() {
-        let evidence = Rc::new(Evidence { claim: plan.claim.clone(), product, trail, refusal });
+        let evidence = Rc::new(Evidence {
+            claim: plan.claim.clone(),
+            product,
+            steps: lemma.steps,
+            trail,
+            refusal,
+        });
         for output in outputs {
             let earlier = goal.obstacles.remove(&output.slot).and_then(|own| own.evidence);
             let best =

@@ -6,13 +6,14 @@ use std::rc::Rc;
 
 use super::annotate::annotate;
 use super::unmet::{FoundInvariant, Unmet, loop_in_words};
-use crate::certificate::{Claim, Definition, Pairing, Part, Relation};
+use crate::certificate::{Claim, Contract, Definition, Pairing, Part, Relation, Rule};
 use crate::core::{Program, Terms};
 use crate::kernel::{
     Annotations, Counterexample, Invariant, Obligation, Product, generate, of_invariant, of_outputs,
 };
 use crate::lang::budget::Deadline;
 use crate::lang::source::Span;
+use crate::lang::syntax::ast::Name;
 use crate::solver::Model;
 
 /// The most loops that a report points to.
@@ -52,6 +53,8 @@ impl Trail {
 pub(crate) struct Evidence {
     pub(super) claim: Claim,
     pub(super) product: Option<Product>,
+    /// What the attempt did before the product, which holds what it knew of recursive calls.
+    pub(super) steps: Vec<Rule>,
     pub(super) trail: Trail,
     /// The state with which the kernel refused the lemma, and whether it may be an artefact.
     pub(super) refusal: Option<(Counterexample, bool)>,
@@ -59,9 +62,14 @@ pub(crate) struct Evidence {
 
 impl Evidence {
     /// Proved invariants tell more than guesses, and two versions are easier to read than four.
-    pub(super) fn worth(&self) -> (bool, bool, Reverse<usize>) {
+    pub(super) fn worth(&self) -> (bool, bool, bool, Reverse<usize>) {
         let versions = Reverse(self.claim.relation.versions().len());
-        (self.product.is_some(), self.trail.inductive.is_some(), versions)
+        (
+            self.product.is_some(),
+            self.trail.inductive.is_some(),
+            self.contracts().next().is_some(),
+            versions,
+        )
     }
 
     /// `output` is the place to show where there is no loop.
@@ -106,7 +114,8 @@ impl Evidence {
         });
         let mut unmet = match &self.product {
             Some(product) => {
-                let (span, place) = loop_in_words(program, product, 0);
+                let (span, mut place) = loop_in_words(program, product, 0);
+                place += if product.loops().len() > 1 { " and the others" } else { "" };
                 let message =
                     format!("the claim `{fact}` does not follow from what is known after {place}");
                 let mut unmet = Unmet::new(
@@ -124,16 +133,70 @@ impl Evidence {
                 }
                 unmet
             }
-            None => {
-                let message = format!("the claim `{fact}` could not be shown to hold at the end");
-                Unmet::new(Obligation::Postcondition, message, (output, "this output"))
-            }
+            None => match self.recursions(program).split_first() {
+                Some(((span, name, known), others)) => {
+                    let message = format!(
+                        "the claim `{fact}` does not follow from what is known of the calls of `{name}`"
+                    );
+                    let related =
+                        others.iter().map(|(span, _, known)| (*span, known.clone())).collect();
+                    Unmet {
+                        related,
+                        ..Unmet::new(Obligation::Postcondition, message, (*span, known))
+                    }
+                }
+                None => {
+                    let message =
+                        format!("the claim `{fact}` could not be shown to hold at the end");
+                    Unmet::new(Obligation::Postcondition, message, (output, "this output"))
+                }
+            },
         };
         if let Some((state, is_approximate)) = state {
             (unmet.before, unmet.after, unmet.is_approximate) =
                 (state.before, state.after, is_approximate);
         }
         Unmet { fact: Some(fact), ..unmet }
+    }
+
+    fn contracts(&self) -> impl Iterator<Item = &Contract> {
+        self.steps
+            .iter()
+            .flat_map(|step| if let Rule::Induction(all) = step { &all[..] } else { &[] })
+    }
+
+    /// The recursive definitions of the claim's versions: each name's place, and what is known of it.
+    fn recursions(&self, program: &Program) -> Vec<(Span, Name, String)> {
+        let mut found: Vec<(Span, Name, String)> = Vec::new();
+        for version in self.claim.relation.versions() {
+            for (name, definition) in &program.scenario.program(version).definitions {
+                let span = definition.name().span;
+                if program.names.find_procedure(version, name).is_none()
+                    || found.iter().any(|own| own.0 == span)
+                {
+                    continue;
+                }
+                let about =
+                    self.contracts().filter(|own| own.calls.contains(&(version, name.clone())));
+                let facts = about.flat_map(|own| {
+                    own.ensures.iter().map(move |fact| match &own.given[..] {
+                        [] => format!("`{fact}`"),
+                        given => format!(
+                            "`{fact}` given `{}`",
+                            given.iter().map(ToString::to_string).collect::<Vec<_>>().join(" && ")
+                        ),
+                    })
+                });
+                let known = facts
+                    .min_by_key(String::len)
+                    .map_or("no contract was proved for its calls".to_owned(), |fact| {
+                        format!("its calls need a stronger contract than {fact}")
+                    });
+                found.push((span, name.clone(), known));
+            }
+        }
+        found.truncate(MAX_LOOPS);
+        found
     }
 
     /// The invariants that were shown to be inductive, in the syntax of hints.

@@ -8,6 +8,7 @@ use crate::lang::diagnostic::escape;
 use crate::lang::notation::Notation;
 use crate::lang::scenario::Scenario;
 use crate::lang::source::Span;
+use crate::lang::syntax::parts::each_statement;
 use crate::lang::version::Version;
 use crate::tactics::{DroppedHint, Goal, Obstacle, Setback, Unmet};
 
@@ -72,7 +73,9 @@ pub(super) fn explain(
             "mend the hint that was dropped, or add the fact that rules its state out".to_owned(),
         );
     }
-    let plain = undecided(scenario, unproved.first().map(|output| output.name.as_str()));
+    let mut plain = undecided(scenario, unproved.first().map(|output| output.name.as_str()));
+    let first = unproved.first().map(|output| goal.program.names.spell(output.slot, ""));
+    plain.span = first.and_then(|output| last_write(scenario, &output)).unwrap_or(plain.span);
     match obstacle.and_then(|obstacle| obstacle.evidence.as_ref()) {
         Some(evidence) => {
             let terms = &mut goal.kernel.prover.terms;
@@ -90,6 +93,12 @@ pub(super) fn explain(
         advice.push("state what the loop maintains, in an `invariant` line or with `--invariant`, as in `--invariant 'i@merge == i@base + 1'`".to_owned());
         advice.push(
             "watch the loop's variables on a small input with `mergeproof run --trace`".to_owned(),
+        );
+    }
+    if goal.program.names.procedures().len() > 0 && options.strategy == Strategy::Auto {
+        advice.push(
+            "give the calls a contract in a proof of your own, and run `mergeproof check` on it"
+                .to_owned(),
         );
     }
     if let Some(Setback::Unanswered(_)) = obstacle.map(|obstacle| obstacle.setback) {
@@ -125,6 +134,21 @@ fn undecided(scenario: &Scenario, output: Option<&str>) -> Unmet {
     let subject = output.map_or("the merge".to_owned(), |name| format!("`{name}`"));
     let message = format!("it remains to be shown that {subject} is conflict-free");
     Unmet::new(Obligation::Postcondition, message, (span, "an output"))
+}
+
+/// The last statement that starts with this output, in the merge or else in another version.
+fn last_write(scenario: &Scenario, output: &str) -> Option<Span> {
+    let mut found = None;
+    for version in Version::ALL {
+        each_statement(&scenario.program(version).body, &mut |stmt| {
+            let rest = scenario.sources().slice(stmt.span).strip_prefix(output);
+            if rest.is_some_and(|rest| !rest.starts_with(|c: char| c.is_alphanumeric() || c == '_'))
+            {
+                found = Some(Span { end: stmt.span.start + output.len() as u32, ..stmt.span });
+            }
+        });
+    }
+    found
 }
 
 fn at_time_limit(reason: &str, obligations: Vec<Unmet>) -> Unknown {

@@ -44,6 +44,19 @@ fn an_unknown_has_the_claim_its_loop_a_state_and_invariants_that_can_be_pasted()
 }
 
 #[test]
+fn a_claim_that_needs_a_contract_is_placed_at_the_recursive_definition() {
+    let old = "fn f(n) = n <= 0 ? 0 : f(n - 1) + 1; out[0] := f(x);";
+    let text = format!(
+        "merge {{ out[0] := x > 0 ? x : 0; }}\nbase {{ {old} }}\na {{ {old} }}\nb {{ {old} }}"
+    );
+    let verify = ["verify", "s.merge", "--format=json", "--strategy=product"];
+    let claim =
+        Sandbox::with(&[("s.merge", &text)]).run(&verify).exits(3).json()["obligations"][0].take();
+    assert!(claim["message"].as_str().unwrap().ends_with("the calls of `f`"), "{claim}");
+    assert_eq!((&claim["line"], &claim["column"]), (&2.into(), &11.into()));
+}
+
+#[test]
 fn a_false_hint_is_named_at_its_line_with_a_state_of_a_run() {
     let hint = &report("invariant i >= 0 && s@base <= 2;", "auto", 0)["dropped_invariants"][0];
     assert_eq!((&hint["line"], &hint["column"]), (&2.into(), &21.into()));
