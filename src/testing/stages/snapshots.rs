@@ -54,16 +54,8 @@ fn queries() {
         ("division", Scenario::parse("division.merge", division).unwrap()),
     ] {
         assert_eq!(verify(&scenario, &options).unwrap().stats().solver_queries, 1);
-        snapshot(
-            &format!("smt-{name}"),
-            &std::fs::read_to_string(
-                std::fs::read_dir(directory.path())
-                    .unwrap()
-                    .map(|it| it.unwrap().path())
-                    .min()
-                    .unwrap(),
-            )
-            .unwrap(),
-        );
+        let query = std::fs::read_dir(directory.path()).unwrap().next().unwrap().unwrap().path();
+        snapshot(&format!("smt-{name}"), &std::fs::read_to_string(&query).unwrap());
+        std::fs::remove_file(query).unwrap();
     }
 }
