@@ -1,5 +1,7 @@
 //! Symbolic execution. Branches are joined with `ite`, so the terms grow with the program.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -65,6 +67,9 @@ pub(crate) struct Executor<'a> {
     params: Vec<(Expr, Term)>,
     ticker: Ticker,
 }
+
+/// The terms of an expression's shared parts, by their operator and the address of their operands.
+type Evaluated = FxHashMap<(Operator, *const Expr), Term>;
 
 impl<'a> Executor<'a> {
     pub(crate) fn new(
@@ -284,6 +289,21 @@ impl<'a> Executor<'a> {
     }
 
     pub(crate) fn evaluate(&mut self, expr: &Expr) -> Term {
+        self.evaluate_part(expr, &mut Evaluated::default())
+    }
+
+    /// Inlining shares an argument among its uses, so nested calls make a tree that is exponential
+    /// in its distinct parts. An expression changes no state, so each part is evaluated once.
+    fn evaluate_operand(&mut self, operand: &Expr, done: &mut Evaluated) -> Term {
+        let key = match operand {
+            Expr::Apply(op, parts) if Arc::strong_count(parts) > 1 => (*op, parts.as_ptr()),
+            _ => return self.evaluate_part(operand, done),
+        };
+        let term = done.get(&key).copied().unwrap_or_else(|| self.evaluate_part(operand, done));
+        *done.entry(key).or_insert(term)
+    }
+
+    fn evaluate_part(&mut self, expr: &Expr, done: &mut Evaluated) -> Term {
         if let Some((_, param)) = self.params.iter().find(|(read, _)| read == expr) {
             return *param;
         }
@@ -303,7 +323,7 @@ impl<'a> Executor<'a> {
             Expr::Apply(operator, operands) => (*operator, operands),
         };
         let args: SmallVec<[Term; 4]> =
-            operands.iter().map(|operand| self.evaluate(operand)).collect();
+            operands.iter().map(|operand| self.evaluate_operand(operand, done)).collect();
         let term = self.terms.operate(self.names, operator, &args);
         self.on_path(term)
     }

@@ -4,7 +4,7 @@ use fastrand::Rng;
 use proptest::prelude::*;
 
 use super::{Observation, Subject, cases, config, generate};
-use crate::core::{Func, Names, Op, Sort, Symbol, Term, Terms};
+use crate::core::{Executor, Expr, Func, Names, Op, Operator, Sort, Symbol, Term, Terms, Unbound};
 use crate::lang::budget::Deadline;
 use crate::lang::int::Int;
 use crate::lang::interp::Input;
@@ -249,4 +249,14 @@ fn the_solver_computes_the_interpreters_values() {
     let counts: Vec<[usize; 2]> = subjects.map(|own| own.assert_encoding_computes()).collect();
     let [asked, decided] = [0, 1].map(|at| counts.iter().map(|own| own[at]).sum::<usize>());
     assert!(asked >= 3 * counts.len() && 10 * decided >= 9 * asked, "{decided} of {asked} decided");
+}
+
+/// An evaluation cannot stop at the deadline, so it must not walk what inlining shares as a tree.
+#[test]
+fn a_shared_argument_is_evaluated_once() {
+    let double = |argument: Expr, _| Expr::apply(Operator::Add, [argument.clone(), argument]);
+    let nested = (0..62).fold(Expr::Int(1.into()), double);
+    let (mut terms, names) = (Terms::new(), Names::default());
+    let value = Executor::new(&mut terms, &names, Unbound::Input, NEVER).evaluate(&nested);
+    assert_eq!(value, terms.int(1_i64 << 62));
 }
