@@ -14,5 +14,6 @@ mod verdicts;
 pub use options::{Options, Progress, Strategy};
 pub use outcome::{Error, Outcome, Stats, Unknown, Verdict, Warning, WarningKind};
 pub use run::{verify, verify_with};
+pub(crate) use strategy::brief_search;
 
 pub use crate::kernel::Proof;

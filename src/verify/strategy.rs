@@ -71,6 +71,19 @@ fn auto(tests: bool) -> Vec<Box<dyn Tactic>> {
     ]
 }
 
+/// For a caller that wants a conflict if one is near, and has no use for a proof.
+pub(crate) fn brief_search() -> Vec<Box<dyn Tactic>> {
+    vec![
+        Box::new(Rewriting),
+        Box::new(Testing::First),
+        Box::new(CaseSplit),
+        Box::new(Induction(Summaries, Equalities)),
+        Box::new(Unrolling(DEPTHS[0])),
+        Box::new(Unrolling(DEPTHS[1])),
+        Box::new(Unrolling(DEPTHS[2])),
+    ]
+}
+
 type Condition = fn(&Goal<'_>) -> bool;
 
 /// A tactic that runs only on some goals.

@@ -14,6 +14,7 @@ use crate::lang::diagnostic::InputError;
 use crate::lang::scenario::Scenario;
 use crate::lang::syntax::SourceProgram;
 use crate::lang::version::Version;
+use crate::tactics::Tactic;
 use crate::verify::{Outcome, Verdict, WarningKind};
 
 /// What reports call the candidate.
@@ -139,9 +140,13 @@ impl<'a> Judge<'a> {
     }
 
     /// Stops with the proof if the verifier finds an input on which A and B are incompatible.
-    pub(super) fn look_for_incompatibility(&mut self) -> Result<(), Stop> {
+    pub(super) fn look_for_incompatibility(
+        &mut self,
+        tactics: &[Box<dyn Tactic>],
+    ) -> Result<(), Stop> {
         if let Ok(test) = incompatibility::scenario(self.scenario, self.scenario.outputs())
-            && let Verdict::Conflict(conflict) = self.verifier.verify(&test)?.verdict()
+            && let Verdict::Conflict(conflict) =
+                self.verifier.verify_with(&test, tactics)?.verdict()
         {
             self.samples.add_refuting(conflict.input()).map_err(Stop::Incompatible)?;
         }

@@ -51,7 +51,8 @@ use crate::lang::budget::{Deadline, with_deep_stack};
 use crate::lang::diagnostic::InputError;
 use crate::lang::scenario::Scenario;
 use crate::lang::version::Version;
-use crate::verify::{Options, Warning, WarningKind};
+use crate::tactics::Tactic;
+use crate::verify::{Options, Warning, WarningKind, brief_search};
 
 /// Looks for a merge that is verified and does not stop finishing, within `options.timeout`.
 ///
@@ -184,14 +185,14 @@ impl Attempt<'_> {
                 // There is no merge either way, so a better reason is not worth a long wait.
                 let verifier = &mut self.judge.verifier;
                 verifier.deadline = deadline.within(verifier.options.timeout / ASIDE);
-                (Some(clash), self.incompatibility())
+                (Some(clash), self.incompatibility(&brief_search()))
             }
             (_, Some(mut merged)) => {
                 merged.judged.outcome.warnings.extend(merged.left_out.iter().map(warning));
                 let file = variants.encoding().encode(merged.text());
                 return Ok(Resolution::Merged(Box::new(merged), file));
             }
-            (None, None) => (None, self.incompatibility()),
+            (None, None) => (None, self.incompatibility(&self.judge.verifier.options.tactics())),
             (stop, None) => (None, stop),
         };
         Ok(match (stop, clash) {
@@ -209,9 +210,9 @@ impl Attempt<'_> {
         })
     }
 
-    fn incompatibility(&mut self) -> Option<Stop> {
+    fn incompatibility(&mut self, tactics: &[Box<dyn Tactic>]) -> Option<Stop> {
         let sampled = self.judge.samples.add_random().map_err(Stop::Incompatible);
-        sampled.and_then(|()| self.judge.look_for_incompatibility()).err()
+        sampled.and_then(|()| self.judge.look_for_incompatibility(tactics)).err()
     }
 }
 

@@ -8,6 +8,7 @@ use crate::effort::merging::SHARE;
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::diagnostic::InputError;
 use crate::lang::scenario::Scenario;
+use crate::tactics::Tactic;
 use crate::verify::{self, Options, Outcome};
 use crate::witness::Conflict;
 
@@ -75,6 +76,14 @@ impl Verifier<'_> {
     }
 
     pub(super) fn verify(&mut self, scenario: &Scenario) -> Result<Outcome, Stop> {
+        self.verify_with(scenario, &self.options.tactics())
+    }
+
+    pub(super) fn verify_with(
+        &mut self,
+        scenario: &Scenario,
+        tactics: &[Box<dyn Tactic>],
+    ) -> Result<Outcome, Stop> {
         self.deadline.check()?;
         self.stats.verifications += 1;
         let (mut options, number) = (self.options.clone(), self.stats.verifications);
@@ -85,8 +94,8 @@ impl Verifier<'_> {
         (options.all_outputs, options.stable) = (false, false);
         options.notices = None;
         options.emit_smt = options.emit_smt.map(|all| all.join(format!("candidate-{number}")));
-        let outcome =
-            verify::verify(scenario, &options).map_err(|e| Stop::Failed(Error::Verify(e)))?;
+        let outcome = verify::verify_with(scenario, &options, tactics)
+            .map_err(|e| Stop::Failed(Error::Verify(e)))?;
         self.stats.solver_queries += outcome.stats().solver_queries;
         // The warnings come after the proof, and one that time cut short would be missed.
         let is_verified = matches!(outcome.verdict(), verify::Verdict::Verified(_));
