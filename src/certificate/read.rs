@@ -15,7 +15,9 @@ use crate::core::LoopName;
 use crate::lang::budget::{MAX_LITERAL_DIGITS, with_deep_stack};
 use crate::lang::diagnostic::{Diagnostic, InputError};
 use crate::lang::int::Int;
+use crate::lang::notation::is_printable;
 use crate::lang::source::{self, Sources, Span, Unreadable};
+use crate::lang::syntax::ast::ExprKind;
 use crate::lang::syntax::parse::parse_invariant_in;
 use crate::lang::syntax::single_source;
 use crate::lang::version::Version;
@@ -290,7 +292,15 @@ impl Reader<'_> {
         }
         let name = self.at.advance().into();
         if !self.at.accept("[") {
-            return Ok(Variable { name, index: None });
+            return Ok(Variable { name, index: None, is_text: false });
+        }
+        if self.at.text().starts_with('"')
+            && let ExprKind::Text(text) = &parse_invariant_in(self.sources, self.at.span())?.node
+        {
+            self.at.advance();
+            self.at.expect("]")?;
+            let (index, is_text) = (Some(Int::from_text(text)), is_printable(text));
+            return Ok(Variable { name, index, is_text });
         }
         let negative = self.at.accept("-");
         let digits = Some(self.at.text()).filter(|digits| digits.len() <= MAX_LITERAL_DIGITS);
@@ -299,7 +309,7 @@ impl Reader<'_> {
         };
         self.at.advance();
         self.at.expect("]")?;
-        Ok(Variable { name, index: Some(if negative { -&index } else { index }) })
+        Ok(Variable { name, index: Some(if negative { -&index } else { index }), is_text: false })
     }
 
     fn loop_name(&mut self) -> Read<LoopName> {

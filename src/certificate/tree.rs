@@ -73,6 +73,8 @@ pub struct Variable {
     pub name: Name,
     /// The cell.
     pub index: Option<Int>,
+    /// Whether the cell is written as a text, as in `handlers["parse"]`. That changes no meaning.
+    pub is_text: bool,
 }
 
 /// A rule that turns a goal into another about simpler or better aligned programs.
@@ -274,13 +276,14 @@ impl Relation {
 impl Variable {
     /// A scalar, or a whole array.
     pub fn named(name: &str) -> Variable {
-        Variable { name: name.into(), index: None }
+        Variable { name: name.into(), index: None, is_text: false }
     }
 
     /// The name of a variable of a core program.
     pub fn of(names: &crate::core::Names, slot: crate::core::Slot) -> Variable {
         let (name, index) = names.name(slot);
-        Variable { name: name.clone(), index: index.cloned() }
+        let is_text = index.is_some_and(|index| names.text(index).is_some());
+        Variable { name: name.clone(), index: index.cloned(), is_text }
     }
 }
 

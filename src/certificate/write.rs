@@ -9,6 +9,7 @@ use super::tree::{
 };
 use crate::core::LoopName;
 use crate::lang::syntax::ast::ExprKind;
+use crate::lang::syntax::print;
 use crate::lang::version::Version;
 
 /// Lists are broken after about this many columns.
@@ -88,7 +89,7 @@ fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
 impl Variable {
     /// With this version's tag, as in `out@a[0]`.
     pub(crate) fn tagged(&self, version: Version) -> Variable {
-        Variable { name: format!("{}@{version}", self.name).into(), index: self.index.clone() }
+        Variable { name: format!("{}@{version}", self.name).into(), ..self.clone() }
     }
 }
 
@@ -151,7 +152,10 @@ impl Display for Part {
 impl Display for Variable {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         f.write_str(&self.name)?;
-        self.index.iter().try_for_each(|index| write!(f, "[{index}]"))
+        self.index.iter().try_for_each(|index| match index.to_text().filter(|_| self.is_text) {
+            Some(text) => write!(f, "[{}]", print::text(&text)),
+            None => write!(f, "[{index}]"),
+        })
     }
 }
 

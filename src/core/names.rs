@@ -8,7 +8,9 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::code::Block;
 use super::ids::{Function, Procedure, Slot, Sort, Var};
 use crate::lang::int::Int;
+use crate::lang::notation::is_printable;
 use crate::lang::syntax::ast::Name;
+use crate::lang::syntax::print;
 use crate::lang::version::Version;
 
 const FAILED: &str = "failed";
@@ -75,12 +77,26 @@ pub struct Names {
     fresh: FxHashMap<(Name, Version), usize>,
     /// The user's names that begin as ours do.
     reserved: Arc<FxHashSet<Name>>,
+    /// The values that the scenario writes as texts, and that are printed so.
+    texts: Arc<FxHashMap<Int, Name>>,
 }
 
 impl Names {
     pub(super) fn avoiding<'a>(taken: impl Iterator<Item = &'a Name>) -> Names {
         let reserved = taken.filter(|name| name.starts_with('_')).cloned().collect();
         Names { reserved: Arc::new(reserved), ..Names::default() }
+    }
+
+    /// The empty text is 1, which is far more often a number.
+    pub(super) fn note_text(&mut self, value: &Int, text: &str) {
+        if !self.texts.contains_key(value) && !text.is_empty() && is_printable(text) {
+            Arc::make_mut(&mut self.texts).insert(value.clone(), text.into());
+        }
+    }
+
+    /// The text literal of the scenario that has this value.
+    pub fn text(&self, value: &Int) -> Option<&str> {
+        self.texts.get(value).map(Name::as_str)
     }
 
     /// The slot of a name of the user's.
@@ -213,7 +229,10 @@ impl Names {
     pub(crate) fn spell(&self, slot: Slot, suffix: &str) -> String {
         match self.name(slot) {
             (name, None) => format!("{name}{suffix}"),
-            (name, Some(index)) => format!("{name}{suffix}[{index}]"),
+            (name, Some(index)) => match self.text(index) {
+                Some(text) => format!("{name}{suffix}[{}]", print::text(text)),
+                None => format!("{name}{suffix}[{index}]"),
+            },
         }
     }
 
@@ -224,6 +243,14 @@ impl Names {
 
     /// The slot as a part of a new name.
     pub(crate) fn stem(&self, slot: Slot) -> String {
-        self.spell(slot, "").replace(']', "").replace(|c: char| !c.is_ascii_alphanumeric(), "_")
+        let (name, index) = self.name(slot);
+        // Any other text would lose what tells it from its neighbours.
+        let is_word = |text: &&str| text.chars().all(|c| c.is_ascii_alphabetic() || c == '_');
+        let index = index.map(|index| match self.text(index).filter(is_word) {
+            Some(word) => format!("_{word}"),
+            None => format!("_{index}"),
+        });
+        let stem = format!("{name}{}", index.unwrap_or_default());
+        stem.replace(|c: char| !c.is_ascii_alphanumeric(), "_")
     }
 }

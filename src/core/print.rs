@@ -138,7 +138,10 @@ impl Syntax<'_> {
             Expr::Int(value) if value.is_negative() => {
                 return nowhere(ExprKind::Unary(UnaryOp::Negate, boxed(&Expr::Int(value.abs()))));
             }
-            Expr::Int(value) => return nowhere(ExprKind::Int(value.clone())),
+            Expr::Int(value) => {
+                let text = self.names.text(value).map(|text| ExprKind::Text(text.into()));
+                return nowhere(text.unwrap_or_else(|| ExprKind::Int(value.clone())));
+            }
             Expr::Bool(value) => return nowhere(ExprKind::Bool(*value)),
             Expr::Var(_) | Expr::Ghost(_) => return nowhere(read(self.variable(expr, None))),
             Expr::Apply(operator, operands) => (*operator, &**operands),

@@ -298,7 +298,13 @@ impl<'a> Resolver<'a> {
         match &expr.node {
             ExprKind::Int(value) => Expr::Int(value.clone()),
             ExprKind::Bool(value) => Expr::Int(Int::from(*value)),
-            ExprKind::Text(text) => Expr::Int(Int::from_text(text)),
+            ExprKind::Text(text) => {
+                let value = Int::from_text(text);
+                if let Table::Growing(names, _) = &mut self.table {
+                    names.note_text(&value, text);
+                }
+                Expr::Int(value)
+            }
             ExprKind::Name(name) => self.read(name, None),
             ExprKind::Cell(name, indices) => {
                 let index = paired(indices.iter().map(|index| self.integer(index)).collect());

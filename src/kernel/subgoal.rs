@@ -82,7 +82,7 @@ fn resolve(
 }
 
 /// A name can be a scalar in one version and an array in another, and an array can be its cells.
-pub(super) fn slots_named(names: &Names, Variable { name, index }: &Variable) -> Vec<Slot> {
+pub(super) fn slots_named(names: &Names, Variable { name, index, .. }: &Variable) -> Vec<Slot> {
     if let Some(index) = index {
         return Vec::from_iter(names.find(&Start::Cell(name.clone(), index.clone())));
     }

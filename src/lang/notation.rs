@@ -75,10 +75,14 @@ impl<'a> Notation<'a> {
             }
             literals
         });
-        let quoted = print::text(&text);
-        let is_printable = escape(&quoted) == quoted;
-        (is_printable && literals.contains(text.as_str())).then_some(text)
+        (is_printable(&text) && literals.contains(text.as_str())).then_some(text)
     }
+}
+
+/// Whether a text, once quoted, can go to a terminal as it is.
+pub(crate) fn is_printable(text: &str) -> bool {
+    let quoted = print::text(text);
+    escape(&quoted) == quoted
 }
 
 fn clip(text: &str) -> String {

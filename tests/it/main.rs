@@ -30,6 +30,7 @@ mod solvers;
 mod stable;
 mod support;
 mod syntax_tree;
+mod texts;
 mod trace;
 mod tutorial;
 mod verify;
