@@ -332,6 +332,13 @@ pub(crate) mod shrinking {
     pub(crate) const MAX_BISECTIONS: u64 = 80;
     /// The entries that are perturbed, at four runs each, to see if the variants agree by chance.
     pub(crate) const MAX_PERTURBATIONS: usize = 16;
+    /// Conflicts are shrunk and blamed one by one until the program's statements and their runs'
+    /// steps add up to this: all those of a small program, and the first few of a large one.
+    pub(crate) const ALL_CONFLICTS: u64 = 20_000;
+    /// An input of more entries than fit on a screen is cut down before conflicts share it.
+    pub(crate) const FEW_ENTRIES: usize = 64;
+    /// The groups into which those conflicts are then split. Each costs four slices and four runs.
+    pub(crate) const MAX_GROUPS: usize = 32;
     /// Time to tidy a conflict found at the last moment. The command line waits longer than this.
     pub(crate) const GRACE: Duration = Duration::from_millis(100);
 }

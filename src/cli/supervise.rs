@@ -1,6 +1,7 @@
 //! What stands behind the library's polled deadline: a hard stop, and a progress line.
 
 use std::io::{self, IsTerminal};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
@@ -30,6 +31,7 @@ pub struct Clock {
     options: Options,
     start: Instant,
     step: Arc<Mutex<String>>,
+    has_verdict: Arc<AtomicBool>,
 }
 
 impl Clock {
@@ -44,6 +46,11 @@ impl Clock {
 
     pub fn announce(&self, step: &str) {
         step.clone_into(&mut lock(&self.step));
+    }
+
+    /// Only the report is left to write, and abandoning that would lose a verdict.
+    pub fn note_verdict(&self) {
+        self.has_verdict.store(true, Ordering::Relaxed);
     }
 
     pub fn ran_out(&self, step: &str) -> Stopped {
@@ -144,7 +151,13 @@ pub fn within<T: Send + 'static>(
 ) -> Result<T, Stopped> {
     let (start, limit) = (Instant::now(), options.timeout);
     let step = Arc::new(Mutex::new(String::from("reading the files")));
-    let mut clock = Clock { options: options.clone(), start, step: Arc::clone(&step) };
+    let has_verdict = Arc::new(AtomicBool::new(false));
+    let mut clock = Clock {
+        options: options.clone(),
+        start,
+        step: Arc::clone(&step),
+        has_verdict: Arc::clone(&has_verdict),
+    };
     let current = Arc::clone(&step);
     clock.options.progress = Some(Progress::new(move |text| text.clone_into(&mut lock(&current))));
 
@@ -168,6 +181,7 @@ pub fn within<T: Send + 'static>(
     let current_step = || lock(&step).clone();
     loop {
         let left = limit.saturating_add(grace).saturating_sub(start.elapsed());
+        let left = if has_verdict.load(Ordering::Relaxed) { TICK } else { left };
         match receiver.recv_timeout(left.min(TICK)) {
             Ok(result) => return Ok(result),
             Err(RecvTimeoutError::Timeout) if !left.is_zero() => {

@@ -55,6 +55,7 @@ fn report(args: &Args, clock: &Clock) -> Result<(String, Status), Failure> {
     let mut options = clock.options();
     options.readable_proof = args.proof.is_some();
     let outcome = verify(&scenario, &options)?;
+    clock.note_verdict();
     let report = Report::new(&scenario, &outcome)
         .with_run_arguments(run_arguments(&args.scenario.paths, &args.verify));
     let mut text = match args.format {

@@ -10,6 +10,8 @@ use crate::lang::syntax::wording::count;
 use crate::verify::{Unknown, Verdict, Warning};
 
 const MOST_OUTPUT_NAMES: usize = 8;
+/// Under `--all-outputs`, the outputs that get more than their row.
+const MOST_DETAILED: usize = 50;
 
 pub(super) fn render(mut page: Page<'_>) -> String {
     let outcome = page.outcome;
@@ -87,12 +89,15 @@ impl Page<'_> {
         self.paragraph(&table(&outcome.outputs().map(row).collect::<Vec<_>>()));
         // A wrong ending is the verdict on every output that it settles, and is shown once.
         let mut wrong_endings = 0;
-        for (_, verdict) in outcome.outputs().filter(|(_, verdict)| !is_proved(verdict)) {
+        let mut detailed = outcome.outputs().map(|own| own.1).filter(|&verdict| {
             let is_ending = matches!(verdict, Verdict::Conflict(found) if found.output().is_none());
             wrong_endings += usize::from(is_ending);
-            if !is_ending || wrong_endings == 1 {
-                self.verdict(verdict);
-            }
+            !is_proved(verdict) && (!is_ending || wrong_endings == 1)
+        });
+        detailed.by_ref().take(MOST_DETAILED).for_each(|verdict| self.verdict(verdict));
+        if let rest @ 1.. = detailed.count() {
+            let rest = count(rest, "more output");
+            self.paragraph(&format!("not shown: the details of {rest}, which `--format json` has"));
         }
     }
 

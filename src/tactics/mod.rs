@@ -14,6 +14,7 @@ mod induction;
 mod inputs;
 mod invariants;
 mod machine;
+mod narrow;
 mod obstacle;
 mod pairing;
 mod paper;

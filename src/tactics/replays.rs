@@ -2,12 +2,13 @@
 
 use indexmap::IndexMap;
 
+use super::narrow::narrow;
 use crate::core::Program;
 use crate::effort::search::FUEL_PER_STATEMENT;
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::interp::{End, Input};
 use crate::lang::syntax::ast::{Kind, Name};
-use crate::witness::{Conflict, Replay, replay};
+use crate::witness::{Conflict, Replay, conflicts_on, replay};
 
 pub(crate) struct Replays<'a> {
     program: &'a Program,
@@ -50,31 +51,30 @@ impl<'a> Replays<'a> {
     pub(super) fn run(&mut self, input: &Input, fuel: u64) -> Result<u64, OutOfTime> {
         let (scenario, fuel) =
             (&self.program.scenario, fuel + FUEL_PER_STATEMENT * self.program.size as u64);
-        loop {
-            self.deadline.check()?;
-            let open =
-                scenario.outputs().iter().filter(|(name, _)| !self.conflicts.contains_key(name));
-            let open: Vec<(Name, Kind)> = open.cloned().collect();
-            let (result, steps) = replay(scenario, input, &open, fuel, self.deadline);
-            match result {
-                Replay::Unfinished(
-                    [End::Finished, End::Finished, End::Finished, end @ End::AssumeFailed(_)],
-                ) => {
-                    self.merge_stopped.get_or_insert_with(|| (input.clone(), end));
+        self.deadline.check()?;
+        let open = scenario.outputs().iter().filter(|(name, _)| !self.conflicts.contains_key(name));
+        let open: Vec<(Name, Kind)> = open.cloned().collect();
+        let (result, steps) = replay(scenario, input, &open, fuel, self.deadline);
+        match result {
+            Replay::Unfinished(
+                [End::Finished, End::Finished, End::Finished, end @ End::AssumeFailed(_)],
+            ) => {
+                self.merge_stopped.get_or_insert_with(|| (input.clone(), end));
+            }
+            Replay::Unfinished(_) => {}
+            Replay::Agrees => self.all_finished = true,
+            Replay::Conflict(first) => {
+                self.all_finished = true;
+                let mut found = Vec::new();
+                if self.all_outputs && first.output().is_some() {
+                    found = conflicts_on(scenario, input, &open, fuel, self.deadline);
+                    narrow(self.program, &mut found, fuel, self.deadline);
                 }
-                Replay::Unfinished(_) => {}
-                Replay::Agrees => self.all_finished = true,
-                Replay::Conflict(conflict) => {
-                    self.all_finished = true;
-                    let name = Name::from(conflict.output_name());
-                    let goes_on = self.all_outputs && !name.is_empty();
-                    self.conflicts.entry(name).or_insert(conflict);
-                    if goes_on {
-                        continue;
-                    }
+                for conflict in found.into_iter().chain([first]) {
+                    self.conflicts.entry(conflict.output_name().into()).or_insert(conflict);
                 }
             }
-            return Ok(steps.iter().sum());
         }
+        Ok(steps.iter().sum())
     }
 }

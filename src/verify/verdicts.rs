@@ -7,7 +7,7 @@ use super::outcome::Verdict;
 use super::unknown;
 use crate::certificate::Certificate;
 use crate::core::Output;
-use crate::effort::shrinking::GRACE;
+use crate::effort::shrinking::{ALL_CONFLICTS, GRACE};
 use crate::kernel::check_outputs;
 use crate::lang::budget::Deadline;
 use crate::tactics::Goal;
@@ -27,7 +27,12 @@ pub(super) fn verdicts(
     let (program, scenario) = (goal.program, &goal.program.scenario);
     let deadline = tidying_deadline(goal.deadline());
     let mut conflicts = std::mem::take(&mut goal.replays.conflicts);
+    let mut spent = 0;
     for conflict in conflicts.values_mut() {
+        if spent > ALL_CONFLICTS || deadline.check().is_err() {
+            break;
+        }
+        spent += program.size as u64 + conflict.steps();
         let strongest = conflict.clone().with_strongest_kind(scenario, deadline);
         *conflict = strongest.shrunk(scenario, deadline).blamed(scenario, deadline);
     }

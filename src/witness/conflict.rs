@@ -1,5 +1,7 @@
 //! A violation of the property, with the input that shows it.
 
+use std::sync::Arc;
+
 use super::output::Output;
 use super::property::{ConflictKind, Ending, Violation};
 use crate::lang::int::Int;
@@ -20,7 +22,7 @@ pub(super) struct Counterexample {
     /// Each run's [`observation`].
     pub(super) observations: [Option<Int>; 4],
     pub(super) ends: [End; 4],
-    pub(super) input: Input,
+    pub(super) input: Arc<Input>,
     /// The steps of the longest of the four runs.
     pub(super) steps: u64,
     pub(super) causes: Vec<Cause>,

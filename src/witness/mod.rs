@@ -17,6 +17,7 @@ mod shapes;
 mod shrink;
 #[cfg(test)]
 mod tests;
+mod together;
 mod undefined;
 
 pub(crate) use columns::side_by_side;
@@ -28,3 +29,4 @@ pub(crate) use predicates::shrunk_for_unfinished_merge;
 pub use property::{ConflictKind, Ending, Violation};
 pub(crate) use replay::{Replay, outputs_are_compared, record, replay};
 pub(crate) use shapes::Shapes;
+pub(crate) use together::{conflicts_on, names_of, shrunk_together};

@@ -49,7 +49,7 @@ impl Conflict {
         let input = shrink(self.input(), &predicate, budget);
         let Some(mut conflict) = predicate.conflict(&input, budget) else { return self };
         let zeros = predicate.zeros_that_matter(&conflict, &input, budget);
-        conflict.0.input = Input::from_entries(zeros.into_iter().chain(input.entries()));
+        conflict.0.input = Input::from_entries(zeros.into_iter().chain(input.entries())).into();
         conflict
     }
 }
@@ -69,7 +69,7 @@ impl Predicate for SameKindOfConflict<'_> {
     }
 
     fn reads(&self, input: &Input, budget: &mut StepBudget) -> Option<Input> {
-        Some(self.conflict(input, budget)?.0.input)
+        Some(self.conflict(input, budget)?.input().clone())
     }
 }
 

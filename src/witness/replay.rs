@@ -1,5 +1,7 @@
 //! Running the four versions on one input, and testing the property.
 
+use std::sync::Arc;
+
 use super::conflict::{Conflict, Counterexample, observation};
 use super::output::Output;
 use super::property::{ConflictKind, Violation};
@@ -85,7 +87,7 @@ pub(super) fn reads_of(
     (runs, reads)
 }
 
-/// The one constructor of conflicts: in an output, or with none, in how the merge ends. Their
+/// Runs the versions for a conflict: in an output, or with none, in how the merge ends. Its
 /// input is what the runs read, and the output's first value if a version leaves that in place.
 pub(crate) fn record(
     scenario: &Scenario,
@@ -104,6 +106,17 @@ pub(crate) fn record(
     } else {
         Violation::of_ends(ends)?;
     }
+    conflict_in(&runs, input, output, reads.into())
+}
+
+/// The one constructor of conflicts, from the four runs on `input` and what they read of it.
+pub(super) fn conflict_in(
+    runs: &[Run; 4],
+    input: &Input,
+    output: Option<Output>,
+    reads: Arc<Input>,
+) -> Option<Conflict> {
+    let ends = runs.each_ref().map(|run| run.end);
     let observations = runs.each_ref().map(|run| observation(output.as_ref(), run, input));
     Some(Conflict(Box::new(Counterexample {
         kind: ConflictKind::of(&observations)?,

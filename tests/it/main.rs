@@ -15,6 +15,7 @@ mod kernel;
 mod kernel_rules;
 mod layering;
 mod library;
+mod limits;
 mod merge;
 mod merge_counts;
 mod merge_finishing;

@@ -89,3 +89,36 @@ fn a_name_in_an_uncalled_procedure_is_not_suspect() {
     let new = "proc unused() { counts := 1; } out[0] := count;";
     assert_eq!(warnings(&rewrite("", "out[0] := count;", new)), [""; 0]);
 }
+
+#[test]
+fn right_hints_are_tried_before_any_search_for_invariants() {
+    let counting = "assume n >= 0; r := 0; while ((r + 1) * (r + 1) <= n) { r++; } out[0] := r;";
+    let by_differences = (
+        "invariant s@merge == (r@merge + 1) * (r@merge + 1); invariant t@merge == 2 * r@merge + 1;",
+        "assume n >= 0; r, s, t := 0, 1, 1; while (s <= n) { r++; t += 2; s += t; } out[0] := r;",
+    );
+    let by_bisection = (
+        "invariant r >= 0 && r * r <= n; invariant n < h@merge * h@merge && r@merge < h@merge;",
+        "assume n >= 0; r, h := 0, n + 1;
+         while (r + 1 < h) { m := (r + h) / 2; if (m * m <= n) { r := m; } else { h := m; } }
+         out[0] := r;",
+    );
+    for (hints, square_root) in [by_differences, by_bisection] {
+        let outcome = outcome(&rewrite(hints, counting, square_root), Strategy::Auto);
+        assert_eq!(outcome.verdict().name(), "verified");
+        assert!(outcome.stats().solver_queries <= 12, "{:?}", outcome.stats());
+    }
+}
+
+#[test]
+fn a_false_hint_is_reported_though_the_proof_never_needed_its_loop() {
+    let text = include_str!("../../examples/loops/invariant-hint.merge");
+    let mut scenario = Scenario::parse("hint.merge", text).unwrap();
+    scenario.add_invariant("i@a == 77").unwrap();
+    let report = Report::new(&scenario, &outcome(&scenario, Strategy::Auto)).human(false);
+    assert!(
+        report.starts_with("verified") && report.contains("`i@a == 77` was dropped"),
+        "{report}"
+    );
+    assert_eq!(report.matches("was dropped").count(), 1, "{report}");
+}
