@@ -122,7 +122,9 @@ fn pair(names: &Names, blocks: Vec<&[Stmt]>, random: &mut Rng, pairings: &mut Ve
 
 fn pairing(names: &Names, loops: &[&Loop], random: &mut Rng) -> Pairing {
     let mut pairing = Pairing::of(loops.iter().filter_map(|own| own.name()).collect());
-    let vars: Vec<Var> = loops.iter().flat_map(|own| written(&own.body)).collect();
+    let mut vars: Vec<Var> = loops.iter().flat_map(|own| written(&own.body)).collect();
+    // A field is not spelt as other arrays are.
+    vars.retain(|var| !names.name(var.slot()).0.starts_with('.'));
     let is_array = |var: Var| names.sort(var.slot()) == Sort::Array;
     let value = |var: Var, tag: &str| {
         let whole = names.spell(var.slot(), &format!("@{tag}{}", var.version()));
