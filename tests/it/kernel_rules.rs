@@ -48,6 +48,13 @@ fn a_loop_forgets_what_a_summary_in_it_writes() {
 }
 
 #[test]
+fn a_loops_summary_follows_a_value_through_a_call() {
+    let base = "for (i := 0; i < n; i++) { y := f(x); x += 1; } out[0] := y;";
+    assert_eq!(checked(base, &base.replace("x += 1", "x++; z++"), "execute;"), "Proved");
+    assert_eq!(checked(base, &base.replace("x += 1", "x += 2"), "execute;"), "Postcondition");
+}
+
+#[test]
 fn a_summary_keeps_what_is_assumed() {
     let code =
         |value| format!("x := 1; if (x + m) {{ assume k == 0; y := k; }} out[0] := {value};");
@@ -69,6 +76,12 @@ fn a_fact_about_every_cell_is_used_at_each_index_that_is_read() {
     let body = format!("product {{ loops merge#1 {{ invariant {filled}; }} }}");
     assert_eq!(checked("out[0] := 14;", merge, &body), "Proved");
     assert_eq!(checked("out[0] := 14;", &merge.replace("n - 1", "n"), &body), "Postcondition");
+}
+
+#[test]
+fn a_choice_is_checked_in_code_that_no_step_has_changed() {
+    let merge = SUM.replace("s := 0", "s := k");
+    assert_eq!(checked(SUM, &merge, "execute { equate s@merge#1 == s@base#1; }"), "Equality");
 }
 
 #[test]

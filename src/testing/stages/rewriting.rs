@@ -7,6 +7,7 @@ use crate::certificate::Formula;
 use crate::core::{Executor, Expr, Ghost, Op, Sort, Term, Terms, Unbound, lower_assertion, reify};
 use crate::lang::budget::Deadline;
 use crate::lang::syntax::print;
+use crate::solver::{Answer, Session};
 
 /// Makes terms of formulas over `x`, `y`, `z`, `v` and `f`.
 struct Maker {
@@ -149,4 +150,16 @@ fn large_factors_are_multiplied_out_only_if_both_are_constants() {
     assert!(!is_product(format!("{large} * {large}")));
     assert!(!is_product(format!("{large} * (x + 12345)")));
     assert!(is_product(format!("{large} * (x + {large})")));
+}
+
+#[test]
+fn a_refutation_is_remembered_only_for_its_own_arena() {
+    let mut session = Session::new(crate::solver::for_tests(), None, Deadline::NEVER);
+    let [(first, refuted), (second, also)] = ["x > y && y > x", "x > y && z > x"].map(|text| {
+        let mut maker = Maker::new();
+        let formula = maker.term(text, Sort::Bool);
+        let answer = session.refute(&maker.terms, &maker.subject.program.names, formula);
+        (formula, matches!(answer.unwrap(), Answer::Unsat))
+    });
+    assert_eq!((first, refuted, also), (second, true, false));
 }
