@@ -72,7 +72,8 @@ pub fn checked(
         }
         Err(_) => return Err(checked.expect_err("it is an error").into()),
     };
-    let report = CheckReport::new(&certificate, result, kernel.solver_queries());
+    let report = CheckReport::new(&certificate, result, kernel.solver_queries())
+        .with_scenario(program.scenario());
     let text = match format {
         Format::Human => report.human(output::stdout_colour()),
         Format::Json => report.json(),

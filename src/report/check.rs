@@ -19,6 +19,7 @@ use crate::lang::notation::Notation;
 use crate::lang::scenario::Scenario;
 use crate::lang::source::{Sources, Span};
 use crate::lang::syntax::wording::count;
+use crate::lang::version::Version;
 
 /// The text of a proof file, with each loop's condition as a comment beside its name.
 pub fn proof_file(scenario: &Scenario, proof: &Proof) -> String {
@@ -44,6 +45,7 @@ pub struct CheckReport<'a> {
     certificate: &'a Certificate,
     result: Result<&'a Proof, &'a Rejection>,
     solver_queries: usize,
+    scenario: Option<&'a Scenario>,
 }
 
 #[derive(Serialize)]
@@ -76,7 +78,12 @@ impl<'a> CheckReport<'a> {
         result: Result<&'a Proof, &'a Rejection>,
         solver_queries: usize,
     ) -> CheckReport<'a> {
-        CheckReport { certificate, result, solver_queries }
+        CheckReport { certificate, result, solver_queries, scenario: None }
+    }
+
+    /// Shows a value as a text where this scenario has that text as a literal.
+    pub fn with_scenario(self, scenario: &'a Scenario) -> CheckReport<'a> {
+        CheckReport { scenario: Some(scenario), ..self }
     }
 
     /// `verified`, `rejected`, or `unknown` if the solver could not decide a step.
@@ -128,9 +135,11 @@ impl<'a> CheckReport<'a> {
                 Obligation::Consecution => ["it can fail on a trip from:", "which leads to:"],
                 _ => ["it can fail with:", "which gives:"],
             };
+            let programs = |scenario: &'a Scenario| Version::ALL.map(|own| scenario.program(own));
+            let notation = Notation::new(self.scenario.into_iter().flat_map(programs));
             for (heading, values) in headings.into_iter().zip([&state.before, &state.after]) {
                 let row = |(name, value): &(String, Int)| {
-                    vec![name.clone(), format!("= {}", Notation::new([]).brief(value))]
+                    vec![name.clone(), format!("= {}", notation.brief(value))]
                 };
                 if !values.is_empty() {
                     let rows: Vec<_> = values.iter().map(row).collect();

@@ -160,7 +160,7 @@ fn at_time_limit(reason: &str, obligations: Vec<Unmet>) -> Unknown {
 pub(super) fn notice(scenario: &Scenario, DroppedHint { unmet, .. }: &DroppedHint) -> String {
     let (file, line, column) = scenario.place(unmet.span).unwrap_or_default();
     let mut text = escape(&format!("{file}:{line}:{column}: {}", unmet.message));
-    let notation = Notation::new([]);
+    let notation = Notation::new(Version::ALL.map(|version| scenario.program(version)));
     for (heading, state) in
         [(&*format!("{}, with", unmet.label), &unmet.before), ("which leads to", &unmet.after)]
     {

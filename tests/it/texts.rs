@@ -39,3 +39,13 @@ fn a_proof_can_name_a_cell_by_its_text_or_by_its_number() {
         sandbox.run(&["check", "s.merge", "--proof=s.proof", "--timeout=120"]).exits(status);
     }
 }
+
+#[test]
+fn the_state_that_breaks_a_step_has_texts_too() {
+    let proof = r#"mergeproof proof 1 prove base == merge for out {
+        product { loops base#1, merge#1 { invariant mode@merge == "cold"; } }
+    }"#;
+    let sandbox = Sandbox::with(&[("s.merge", SCENARIO), ("s.proof", proof)]);
+    let report = sandbox.run(&["check", "s.merge", "--proof=s.proof", "--timeout=120"]).exits(1);
+    report.says("holds on entry").says(r#"= "warm""#);
+}
