@@ -371,3 +371,46 @@ pub(crate) mod merging {
     /// Work that a result does not need gets one part in so many of the time limit.
     pub(crate) const ASIDE: u32 = 10;
 }
+
+/// The total claim.
+pub(crate) mod total {
+    /// Its first stages get one part in so many of the time limit: by default, and as the verdict.
+    pub(crate) const SHARE_OF_TIME: [u32; 2] = [4, 2];
+    /// The tactics of the strategy that run before a hang is looked for: by default those for the
+    /// usual invariants, and as the verdict those with no solver.
+    pub(crate) const TACTICS_FIRST: [usize; 2] = [16, 4];
+    /// Of the outermost `.0` terms of a loop's condition, `.1` comparisons are tried as counters.
+    pub(crate) const COUNTER_CANDIDATES: (usize, usize) = (200, 6);
+    /// The terms that case splitting visits for one of those: a trip with a few branches.
+    pub(crate) const COUNTER_EFFORT: usize = 4_000;
+    /// The entries of an input's table that are spelt out in an obligation.
+    pub(crate) const MAX_PINNED: usize = 300;
+    /// The calls that are looked at on the way round a cycle of definitions.
+    pub(crate) const UNFOLDED_CALLS: usize = 24;
+    /// Of `.1` inputs, `.0` on which the given versions end are wanted, as for invariants.
+    pub(crate) const SAMPLES: (usize, u64) = (60, 400);
+    /// The steps for one sample.
+    pub(crate) const SAMPLE_FUEL: u64 = 3_000;
+    /// The trips or calls of one run that guesses are fitted to.
+    pub(crate) const TRIPS_PER_RUN: usize = 30;
+    /// The differences that are tried as measures, and as many other terms.
+    pub(crate) const MAX_MEASURES: usize = 24;
+    /// The trips that the solver may hold against a ranking. Each usually adds a measure.
+    pub(crate) const RANKING_ROUNDS: usize = 12;
+    /// The measures, facts or leaders that are tried for a recursive definition. Each is a query.
+    pub(crate) const CALL_GUESSES: usize = 8;
+    /// The trips after which a run may have settled in a recurrent set. An early one reads best.
+    pub(crate) const SETTLING_TRIPS: [usize; 3] = [0, 2, 8];
+    /// The moduli that a recurrent set may use, beside the loop's own strides.
+    pub(crate) const MODULI: [i64; 1] = [2];
+    /// The fuel for a run on a small input.
+    pub(crate) const FUEL: u64 = 2_000;
+    /// The fuel to find a repeated state, in turn: up to a few rounds of a 16-bit counter.
+    pub(crate) const PATIENT_FUEL: [u64; 3] = [FUEL, 100_000, 1_500_000];
+    /// `.0` inputs within `.1` steps, which cost less than starting a solver.
+    pub(crate) const FEW_INPUTS: (u64, u64) = (20, 40_000);
+    /// These cost about one failed search for an invariant.
+    pub(crate) const MANY_INPUTS: (u64, u64) = (400, 400_000);
+    /// The search gives up on runs that use up their fuel after this many that it cannot explain.
+    pub(crate) const MAX_SUSPECTS: usize = 8;
+}

@@ -13,16 +13,26 @@
 //! # Ok::<(), mergeproof::diagnostic::InputError>(())
 //! ```
 
+mod endings;
+mod file;
 mod formula;
 mod read;
+mod read_endings;
+mod root;
 mod tokens;
 mod tree;
 mod write;
+mod write_endings;
 
 pub use crate::core::LoopName;
+pub use endings::{
+    Callee, Descent, Divergence, EndingClaim, EndingLemma, Ranking, Recurrence, Refutation,
+    Returning,
+};
 pub use formula::Formula;
+pub use root::Certificate;
 pub use tree::{
-    Certificate, Choice, Claim, Contract, Definition, Keep, Leaf, Lemma, Pairing, Part, Position,
-    Relation, Reshape, Rule, Value, Variable, Wait,
+    Choice, Claim, Contract, Definition, Keep, Leaf, Lemma, Pairing, Part, Position, Relation,
+    Reshape, Rule, Value, Variable, Wait,
 };
 pub(crate) use write::commented;

@@ -1,89 +1,43 @@
-//! Reads a proof file. Only its formulas nest, so nothing here recurses.
-
-use std::path::Path;
-use std::sync::Arc;
+//! Reads the lemmas of a proof file. Only its formulas nest, so nothing here recurses.
 
 use rustc_hash::FxHashMap;
 
 use super::formula::Formula;
-use super::tokens::{Cursor, FORMAT, Read, Token};
+use super::tokens::{Cursor, Read, Token};
 use super::tree::{
-    Certificate, Choice, Claim, Contract, Definition, Keep, Leaf, Lemma, Origin, Pairing, Part,
-    Position, Relation, Reshape, Rule, Value, Variable, Wait,
+    Choice, Claim, Contract, Definition, Keep, Leaf, Lemma, Pairing, Part, Position, Relation,
+    Reshape, Rule, Value, Variable, Wait,
 };
 use crate::core::LoopName;
-use crate::lang::budget::{MAX_LITERAL_DIGITS, with_deep_stack};
-use crate::lang::diagnostic::{Diagnostic, InputError};
+use crate::lang::budget::MAX_LITERAL_DIGITS;
 use crate::lang::int::Int;
 use crate::lang::notation::is_printable;
-use crate::lang::source::{self, Sources, Span, Unreadable};
+use crate::lang::source::{Sources, Span};
 use crate::lang::syntax::ast::ExprKind;
 use crate::lang::syntax::parse::parse_invariant_in;
-use crate::lang::syntax::single_source;
 use crate::lang::version::Version;
 
-impl Certificate {
-    /// Parses the text or bytes of a proof file. Diagnostics call it `name`.
-    pub fn parse(name: &str, text: impl AsRef<[u8]>) -> Result<Certificate, InputError> {
-        read(name, source::decode(text.as_ref()))
-    }
-
-    /// Reads and parses a proof file.
-    pub fn load(path: impl AsRef<Path>) -> Result<Certificate, InputError> {
-        read(&path.as_ref().to_string_lossy(), source::read(path.as_ref()))
-    }
-}
-
-fn read(name: &str, text: Result<String, Unreadable>) -> Result<Certificate, InputError> {
-    let (sources, file) = single_source(name, text)?;
-    let at = Cursor::new(file, sources.text(file));
-    let mut reader = Reader { sources: &sources, at, lemma: 0, spans: FxHashMap::default() };
-    match with_deep_stack(|| reader.file()) {
-        Ok(lemmas) => {
-            let origin = Origin { spans: reader.spans, sources: sources.clone() };
-            Ok(Certificate { lemmas, origin: Some(Arc::new(origin)) })
-        }
-        Err(errors) => Err(InputError::new(errors, sources.clone())),
-    }
-}
-
-struct Reader<'a> {
-    sources: &'a Sources,
-    at: Cursor<'a>,
-    lemma: usize,
-    spans: FxHashMap<Position, Span>,
+pub(super) struct Reader<'a> {
+    pub(super) sources: &'a Sources,
+    pub(super) at: Cursor<'a>,
+    pub(super) lemma: usize,
+    pub(super) spans: FxHashMap<Position, Span>,
 }
 
 impl Reader<'_> {
-    fn file(&mut self) -> Read<Vec<Lemma>> {
-        if !(self.at.accept("mergeproof") && self.at.accept("proof")) {
-            let error = Diagnostic::new("this is not a proof file")
-                .label(self.at.span(), format!("expected `mergeproof proof {FORMAT}`"));
-            return Err(vec![error.note("`mergeproof verify SCENARIO --proof FILE` writes one")]);
-        }
-        let format = self.number()?;
-        if format != FORMAT {
-            let error =
-                Diagnostic::new(format!("this mergeproof cannot read proof format {format}"));
-            return Err(vec![error.label(self.at.previous, format!("it reads format {FORMAT}"))]);
-        }
-        let mut lemmas = Vec::new();
-        while self.at.token.is_some() {
-            self.lemma = lemmas.len();
-            lemmas.push(self.lemma()?);
-        }
-        Ok(lemmas)
-    }
-
     /// Reads a node, and notes where it stands.
-    fn node<T>(&mut self, part: Part, read: impl FnOnce(&mut Self) -> Read<T>) -> Read<T> {
+    pub(super) fn node<T>(
+        &mut self,
+        part: Part,
+        read: impl FnOnce(&mut Self) -> Read<T>,
+    ) -> Read<T> {
         let start = self.at.span();
         let node = read(self)?;
         self.spans.insert(Position { lemma: self.lemma, part }, start.to(self.at.previous));
         Ok(node)
     }
 
-    fn separated<T>(
+    pub(super) fn separated<T>(
         &mut self,
         separator: &str,
         mut read: impl FnMut(&mut Self, usize) -> Read<T>,
@@ -96,7 +50,10 @@ impl Reader<'_> {
     }
 
     /// Items between braces, or none and a `;`.
-    fn braced<T>(&mut self, mut read: impl FnMut(&mut Self, usize) -> Read<T>) -> Read<Vec<T>> {
+    pub(super) fn braced<T>(
+        &mut self,
+        mut read: impl FnMut(&mut Self, usize) -> Read<T>,
+    ) -> Read<Vec<T>> {
         let mut items = Vec::new();
         if !self.at.accept(";") {
             self.at.expect("{")?;
@@ -107,7 +64,7 @@ impl Reader<'_> {
         Ok(items)
     }
 
-    fn lemma(&mut self) -> Read<Lemma> {
+    pub(super) fn lemma(&mut self) -> Read<Lemma> {
         self.at.expect("prove")?;
         let claims = self.separated("and", |this, at| this.node(Part::Claim(at), Self::claim))?;
         self.at.expect("{")?;
@@ -122,16 +79,23 @@ impl Reader<'_> {
                 self.at.expect(";").map(|()| rule)?
             });
         }
-        let leaf = match self.node(Part::Leaf, |this| Ok(this.at.advance()))? {
+        let leaf = self.leaf()?;
+        self.at.expect("}")?;
+        Ok(Lemma { claims, steps, leaf })
+    }
+
+    pub(super) fn leaf(&mut self) -> Read<Leaf> {
+        if !["identical", "execute", "product"].contains(&self.at.text()) {
+            return self.at.wanted("`identical`, `execute` or `product`");
+        }
+        Ok(match self.node(Part::Leaf, |this| Ok(this.at.advance()))? {
             "identical" => self.at.expect(";").map(|()| Leaf::Identical)?,
             "execute" => Leaf::Execute(self.braced(|this, at| {
                 let choice = this.node(Part::Choice(at), Self::choice)?;
                 this.at.expect(";").map(|()| choice)
             })?),
             _ => Leaf::Product(self.braced(Self::pairing)?),
-        };
-        self.at.expect("}")?;
-        Ok(Lemma { claims, steps, leaf })
+        })
     }
 
     fn claim(&mut self) -> Read<Claim> {
@@ -151,7 +115,7 @@ impl Reader<'_> {
         Ok(Claim { relation, outputs: self.separated(",", |this, _| this.variable())? })
     }
 
-    fn rule(&mut self) -> Read<Rule> {
+    pub(super) fn rule(&mut self) -> Read<Rule> {
         if self.at.accept("summarise") {
             return Ok(Rule::Summarise(self.separated(",", |this, _| {
                 let (version, first) = (this.version()?, this.number()?);
@@ -260,7 +224,7 @@ impl Reader<'_> {
         Ok(Definition { variable, version, is_array, value: self.formula()? })
     }
 
-    fn formula(&mut self) -> Read<Formula> {
+    pub(super) fn formula(&mut self) -> Read<Formula> {
         let start = self.at.span();
         while !["", ";", "{", "}"].contains(&self.at.text()) {
             self.at.advance();
@@ -286,7 +250,7 @@ impl Reader<'_> {
         Ok((Variable { name: name.into(), ..self.variable()? }, version))
     }
 
-    fn variable(&mut self) -> Read<Variable> {
+    pub(super) fn variable(&mut self) -> Read<Variable> {
         if self.at.token != Some(Token::Word) {
             return self.at.wanted("a name");
         }
@@ -312,19 +276,19 @@ impl Reader<'_> {
         Ok(Variable { name, index: Some(if negative { -&index } else { index }), is_text: false })
     }
 
-    fn loop_name(&mut self) -> Read<LoopName> {
+    pub(super) fn loop_name(&mut self) -> Read<LoopName> {
         let version = self.version().or_else(|_| self.at.wanted("a loop, such as `merge#1`"))?;
         self.at.expect("#")?;
         let number = self.number()?;
         Ok(LoopName { version, number, copy: if self.at.accept(".") { self.number()? } else { 1 } })
     }
 
-    fn version(&mut self) -> Read<Version> {
+    pub(super) fn version(&mut self) -> Read<Version> {
         let version = Version::named(self.at.text());
         version.inspect(|_| _ = self.at.advance()).map_or_else(|| self.at.wanted("a version"), Ok)
     }
 
-    fn number(&mut self) -> Read<usize> {
+    pub(super) fn number(&mut self) -> Read<usize> {
         match self.at.text().parse::<u32>() {
             Ok(number) => Ok((number as usize, self.at.advance()).0),
             Err(_) if self.at.token == Some(Token::Number) => self.at.wanted("a smaller number"),

@@ -1,31 +1,12 @@
 //! The nodes of a certificate. `docs/proofs.md` has the text and the meaning of each.
 
 use std::ops::RangeInclusive;
-use std::sync::Arc;
-
-use rustc_hash::FxHashMap;
 
 use super::formula::Formula;
 use crate::core::LoopName;
 use crate::lang::int::Int;
-use crate::lang::source::{Sources, Span};
 use crate::lang::syntax::ast::Name;
 use crate::lang::version::Version;
-
-/// Lemmas that together show every output to be conflict-free.
-#[derive(Clone, Debug, Default)]
-pub struct Certificate {
-    /// Each is checked on its own, so their order does not matter.
-    pub lemmas: Vec<Lemma>,
-    pub(crate) origin: Option<Arc<Origin>>,
-}
-
-/// The file that a certificate was read from, and where each node stands in it.
-#[derive(Debug)]
-pub(crate) struct Origin {
-    pub(crate) sources: Arc<Sources>,
-    pub(crate) spans: FxHashMap<Position, Span>,
-}
 
 /// Claims about the versions' final states, and their derivation.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -232,21 +213,6 @@ pub enum Part {
     /// A pairing, and a part of its invariant, counting the definitions before the facts.
     Conjunct(usize, usize),
 }
-
-impl Certificate {
-    /// A certificate of these lemmas.
-    pub fn new(lemmas: Vec<Lemma>) -> Certificate {
-        Certificate { lemmas, origin: None }
-    }
-}
-
-impl PartialEq for Certificate {
-    fn eq(&self, other: &Certificate) -> bool {
-        self.lemmas == other.lemmas
-    }
-}
-
-impl Eq for Certificate {}
 
 impl Lemma {
     /// Claims, the steps that lead from them, and the rule that closes the rest.

@@ -2,10 +2,12 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
+use super::endings::EndingLemma;
+use super::root::Certificate;
 use super::tokens::FORMAT;
 use super::tree::{
-    Certificate, Choice, Claim, Contract, Definition, Keep, Leaf, Lemma, Pairing, Part, Relation,
-    Reshape, Rule, Value, Variable, Wait,
+    Choice, Claim, Contract, Definition, Keep, Leaf, Lemma, Pairing, Part, Relation, Reshape, Rule,
+    Value, Variable, Wait,
 };
 use crate::core::LoopName;
 use crate::lang::syntax::ast::ExprKind;
@@ -25,6 +27,11 @@ pub(crate) fn commented(
         text.push('\n');
         _ = lemma(&mut text, each, describe);
     }
+    for each in &certificate.endings {
+        text.push('\n');
+        _ = ending_lemma(&mut text, each, describe);
+    }
+    text.extend(certificate.refutation.iter().map(|refutation| format!("\n{refutation}")));
     text
 }
 
@@ -39,7 +46,29 @@ fn lemma(
         let end = if matches!(step, Rule::Induction(_)) { "" } else { ";" };
         writeln!(out, "    {step}{end}")?;
     }
-    match &lemma.leaf {
+    leaf(out, &lemma.leaf, describe)?;
+    writeln!(out, "}}")
+}
+
+fn ending_lemma(
+    out: &mut dyn Write,
+    lemma: &EndingLemma,
+    describe: &dyn Fn(LoopName) -> Option<String>,
+) -> fmt::Result {
+    writeln!(out, "show {} {{", lemma.claim)?;
+    lemma.steps.iter().try_for_each(|step| writeln!(out, "    {step};"))?;
+    lemma.rankings.iter().try_for_each(|ranking| writeln!(out, "    {ranking}"))?;
+    lemma.calls.iter().try_for_each(|calls| writeln!(out, "    {calls}"))?;
+    leaf(out, &lemma.leaf, describe)?;
+    writeln!(out, "}}")
+}
+
+fn leaf(
+    out: &mut dyn Write,
+    leaf: &Leaf,
+    describe: &dyn Fn(LoopName) -> Option<String>,
+) -> fmt::Result {
+    match leaf {
         Leaf::Identical => writeln!(out, "    identical;")?,
         Leaf::Execute(choices) if choices.is_empty() => writeln!(out, "    execute;")?,
         Leaf::Product(pairings) if pairings.is_empty() => writeln!(out, "    product;")?,
@@ -54,7 +83,7 @@ fn lemma(
             writeln!(out, "    }}")?;
         }
     }
-    writeln!(out, "}}")
+    Ok(())
 }
 
 fn pairing(
@@ -72,7 +101,7 @@ fn pairing(
     writeln!(out, "        }}")
 }
 
-fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
+pub(super) fn list<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     let (mut text, mut line_start) = (String::new(), 0);
     for item in items {
         if text.len() - line_start > WIDTH {
@@ -114,6 +143,12 @@ impl Display for Certificate {
 impl Display for Lemma {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         lemma(f, self, &|_| None)
+    }
+}
+
+impl Display for EndingLemma {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        ending_lemma(f, self, &|_| None)
     }
 }
 

@@ -57,7 +57,12 @@ fn explain(args: &Args, clock: &Clock) -> Result<Result<(String, Status), Stoppe
     let scenario = args.verify.apply(Scenario::load(&args.scenario.paths)?)?;
     let colour = args.format == Format::Human && output::stdout_colour();
     let (report, status, derivation) = if let Some(path) = &args.proof {
-        match check::checked(&scenario, path, (false, args.report_format()), clock)? {
+        match check::checked(
+            &scenario,
+            path,
+            (false, args.verify.total, args.report_format()),
+            clock,
+        )? {
             Ok((report, status, proof)) => {
                 (report, status, proof.map(|it| Derivation::of(&scenario, &it)))
             }

@@ -96,12 +96,15 @@ pub struct VerifyArgs {
     strategy: Strategy,
     #[command(flatten)]
     pub outputs: OutputArgs,
-    /// A candidate loop invariant, such as 'i@a == i@base + 1'. It is checked, never trusted
+    /// A candidate loop invariant, such as 'i@a == i@base + 1', or 'decreases(n - i)'. It is checked, never trusted
     #[arg(long, value_name = "EXPR", allow_hyphen_values = true)]
     invariant: Vec<String>,
     /// Go on after a conflict, and give a verdict for each output name
     #[arg(long)]
     all_outputs: bool,
+    /// Make the total claim the verdict: the merge must also finish wherever it is due to
+    #[arg(long)]
+    pub total: bool,
     /// Exit 3 for a verified merge that has warnings
     #[arg(long)]
     deny_warnings: bool,
@@ -128,6 +131,7 @@ impl VerifyArgs {
             Strategy::Product => verify::Strategy::Product,
         };
         options.all_outputs = self.all_outputs;
+        options.total = self.total;
         options.explain = self.explain;
         Ok(options)
     }

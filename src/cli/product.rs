@@ -45,7 +45,7 @@ fn used(args: &Args, clock: &Clock) -> Result<Result<(String, Status), Stopped>,
     let paths = args.verify.solver.paths(&args.scenario.paths);
     let scenario = args.verify.apply(Scenario::load(&paths)?)?;
     if let Some(path) = &args.proof {
-        let checked = check::checked(&scenario, path, (false, Format::Human), clock)?;
+        let checked = check::checked(&scenario, path, (false, false, Format::Human), clock)?;
         return Ok(checked.map(|(report, status, proof)| {
             (proof.map_or(report, |proof| products(&scenario, &proof)), status)
         }));

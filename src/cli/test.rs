@@ -173,9 +173,11 @@ impl Case {
     fn check(&self, clock: &Clock) -> Result<(Row, String), Failure> {
         let (paths, args) = (std::slice::from_ref(&self.path), &self.args);
         let scenario = args.apply(Scenario::load(paths)?)?;
-        let expectation = scenario.expectation()?.unwrap_or_default();
-        _ = self.expectation.set(expectation);
         let options = clock.options();
+        let expectation =
+            if options.total { scenario.total_expectation() } else { scenario.expectation() };
+        let expectation = expectation?.unwrap_or_default();
+        _ = self.expectation.set(expectation);
         let outcome = beside::verify(&self.path, &scenario, &options)?;
         let verdict = outcome.verdict();
         let (kind, mut reason) = match verdict {

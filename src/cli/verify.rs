@@ -62,14 +62,17 @@ fn report(args: &Args, clock: &Clock) -> Result<(String, Status), Failure> {
         Format::Human => report.human(output::stdout_colour()),
         Format::Json => report.json(),
     };
-    match (&args.proof, outcome.verdict()) {
-        (Some(path), Verdict::Verified(proof)) if path == Path::new("-") => {
-            output::eprint(&mem::replace(&mut text, proof_file(&scenario, proof)));
+    let proof = args.proof.as_ref().and_then(|path| match outcome.verdict() {
+        Verdict::Verified(proof) => Some((path, proof_file(&scenario, proof))),
+        Verdict::Conflict(conflict) => Some((path, conflict.refutation()?.to_string())),
+        Verdict::Unknown(_) => None,
+    });
+    match proof {
+        Some((path, proof)) if path == Path::new("-") => {
+            output::eprint(&mem::replace(&mut text, proof))
         }
-        (Some(path), Verdict::Verified(proof)) => {
-            write::atomically(path, proof_file(&scenario, proof).as_bytes())?
-        }
-        _ => {}
+        Some((path, proof)) => write::atomically(path, proof.as_bytes())?,
+        None => {}
     }
     // The process is about to end, and freeing a large program takes a while.
     mem::forget(scenario);

@@ -18,6 +18,7 @@ use super::reshape::reshape;
 use super::slice::slice_goal;
 use super::subgoal::{Postcondition, Subgoal};
 use super::summaries::summarise_runs;
+use super::total::{Endings, missing};
 use crate::certificate::{Certificate, Claim, Leaf, Lemma, Part, Rule, Variable};
 use crate::core::{Output, Program};
 use crate::lang::budget::{Deadline, OutOfTime, with_deep_stack};
@@ -74,6 +75,7 @@ pub struct Kernel<'p> {
     executions: Executions,
     accepted: IndexMap<Lemma, (Vec<Postcondition>, Vec<Discharge>), FxBuildHasher>,
     ledger: Ledger,
+    pub(crate) endings: Endings,
     /// The last goal that steps led to. A tactic works on it before it offers its lemma.
     last: Option<(Vec<Claim>, Vec<Rule>, Rc<Subgoal<'p>>)>,
 }
@@ -85,6 +87,20 @@ pub struct Kernel<'p> {
 /// If a step is wrong or missing, if the solver cannot decide one, or if the check is halted.
 pub fn check(kernel: &mut Kernel<'_>, certificate: &Certificate) -> Result<Proof, Error> {
     with_deep_stack(|| check_outputs(kernel, certificate, kernel.program.outputs()))
+}
+
+/// Checks that a certificate shows the merge to be conflict-free, and total.
+///
+/// # Errors
+///
+/// As [`check`].
+pub fn check_total(kernel: &mut Kernel<'_>, certificate: &Certificate) -> Result<Proof, Error> {
+    let proof = check(kernel, certificate)?;
+    let claims: Vec<_> = certificate.endings.iter().map(|lemma| &lemma.claim).collect();
+    match missing(&claims) {
+        Some(claim) => Err(Fault::NotTotal(claim).into()),
+        None => Ok(proof),
+    }
 }
 
 /// As [`check`], for some of the outputs. The flag `_failed` is always among them.
@@ -102,6 +118,10 @@ pub(crate) fn check_outputs(
             ledger.record(claims);
         }
         discharges.push(discharged.clone());
+    }
+    for (at, lemma) in (certificate.lemmas.len()..).zip(&certificate.endings) {
+        let accepted = kernel.endings.accept(&mut kernel.prover, kernel.program, lemma);
+        accepted.map_err(|error| error.in_lemma(at))?;
     }
     let names = &kernel.program.names;
     let flag = names.failure().filter(|&flag| outputs.iter().all(|output| output.slot != flag));
@@ -125,9 +145,9 @@ impl<'p> Kernel<'p> {
 
     pub(crate) fn until(program: &'p Program, settings: &Settings, deadline: Deadline) -> Self {
         let session = Session::new(settings.solver.clone(), settings.emit_smt.clone(), deadline);
-        let (executions, accepted, ledger) = Default::default();
+        let (executions, accepted, ledger, endings) = Default::default();
         let prover = Prover::new(session, settings.audit);
-        Kernel { program, prover, executions, accepted, ledger, last: None }
+        Kernel { program, prover, executions, accepted, ledger, endings, last: None }
     }
 
     /// The program that certificates are checked against.

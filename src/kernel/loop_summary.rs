@@ -31,44 +31,75 @@ pub(crate) fn summarise<H: Hooks>(
     repeat: &Loop,
     hooks: &mut H,
 ) -> Result<(), H::Error> {
-    // The body's placeholders stand for no version in particular, so it must be one version's.
-    let version = repeat.name().expect("a fused loop is never summarised").version;
-    let mut inner =
-        Executor::new(outer.terms, outer.names, Unbound::SharedPlaceholder, outer.deadline);
-    let cond = inner.evaluate(&repeat.cond);
-    let changes = inner.branch(cond, &repeat.body, hooks)?;
-    let modified: Vec<(Var, Term, Term)> = changes
-        .into_iter()
-        .map(|(var, next)| (var, inner.value(var), next))
-        .filter(|(_, current, next)| current != next)
-        .collect();
-    if modified.is_empty() {
-        return Ok(());
+    let trip = Transition::of(outer, repeat, hooks)?;
+    if !trip.modified.is_empty() {
+        name_streams(outer, &trip, &[])?;
     }
-    outer.deadline.check()?;
+    Ok(())
+}
 
+/// One trip of a loop, over placeholders.
+pub(super) struct Transition {
+    version: Version,
+    pub(super) cond: Term,
+    /// Each variable that the trip may change, with its placeholder and its next value.
+    modified: Vec<(Var, Term, Term)>,
+}
+
+impl Transition {
+    pub(super) fn of<H: Hooks>(
+        outer: &mut Executor<'_>,
+        repeat: &Loop,
+        hooks: &mut H,
+    ) -> Result<Transition, H::Error> {
+        // The body's placeholders stand for no version in particular, so it must be one version's.
+        let version = repeat.name().expect("a fused loop is never summarised").version;
+        let mut inner =
+            Executor::new(outer.terms, outer.names, Unbound::SharedPlaceholder, outer.deadline);
+        let cond = inner.evaluate(&repeat.cond);
+        let changes = inner.branch(cond, &repeat.body, hooks)?;
+        let modified = changes.into_iter().map(|(var, next)| (var, inner.value(var), next));
+        let modified = modified.filter(|(_, current, next)| current != next).collect();
+        Ok(Transition { version, cond, modified })
+    }
+
+    /// A term's value after the trip.
+    pub(super) fn after(&self, terms: &mut Terms, term: Term) -> Term {
+        let next: FxHashMap<Term, Term> = self.modified.iter().map(|own| (own.1, own.2)).collect();
+        terms.substitute(&[term], |_, part| next.get(&part).copied())[0]
+    }
+}
+
+/// Assigns the loop's results. Gives the stream of its condition, and of each watched condition.
+pub(super) fn name_streams(
+    outer: &mut Executor<'_>,
+    &Transition { version, cond, ref modified }: &Transition,
+    watched: &[Term],
+) -> Result<(Term, Vec<Term>), OutOfTime> {
+    outer.deadline.check()?;
     let next: FxHashMap<Term, Term> =
         modified.iter().map(|&(_, current, next)| (current, next)).collect();
-    let roots: Vec<Term> =
+    let mut roots: Vec<Term> =
         modified.iter().flat_map(|&(_, current, next)| [current, next]).chain([cond]).collect();
+    roots.extend(watched);
     let mut streams = Streams { next, entry: FxHashMap::default(), varying: FxHashMap::default() };
     let varying = streams.evaluate_on_entry(outer, &roots, version);
     for component in streams.components(outer.terms, &varying) {
         streams.name(outer.terms, &component);
     }
 
-    let terms = &mut *outer.terms;
-    let leaving = match streams.varying.get(&cond) {
+    let mut stream_of = |cond: &Term| match streams.varying.get(cond) {
         Some(&stream) => stream,
-        None => terms.apply(Func::Constant(Sort::Bool), Sort::Int, &[streams.entry[&cond]]),
+        None => outer.terms.apply(Func::Constant(Sort::Bool), Sort::Int, &[streams.entry[cond]]),
     };
-    for (var, current, _) in modified {
+    let (leaving, watched) = (stream_of(&cond), watched.iter().map(stream_of).collect());
+    for &(var, current, _) in modified {
         let sort = outer.terms.sort(current);
         let result =
             outer.terms.apply(Func::Exit(sort), sort, &[streams.varying[&current], leaving]);
         outer.assign(var, result);
     }
-    Ok(())
+    Ok((leaving, watched))
 }
 
 struct Streams {

@@ -45,10 +45,11 @@ mod slice;
 mod subgoal;
 mod summaries;
 mod theory;
+mod total;
 mod unfold;
 
 pub(crate) use check::check_outputs;
-pub use check::{Kernel, Proof, Settings, check};
+pub use check::{Kernel, Proof, Settings, check, check_total};
 pub(crate) use conditions::{Annotations, generate};
 pub(crate) use counterexample::{of_invariant, of_outputs, reads};
 pub(crate) use dependence::Dependence;
@@ -67,6 +68,10 @@ pub(crate) use slice::{live_at_heads, slice};
 pub(crate) use subgoal::{Postcondition, Subgoal};
 pub(crate) use summaries::numbered_statements;
 pub(crate) use theory::{Contract, Theory};
+pub(crate) use total::{
+    Ended, NeverFinishes, Returns, Trip, advance, bound, deciding, descends, diverges, reachable,
+    reshaped, same_values, supplies,
+};
 pub(crate) use unfold::Call;
 
 pub use crate::solver::Halt;

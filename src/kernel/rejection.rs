@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::certificate::{LoopName, Part, Position, Value, Variable};
+use crate::certificate::{Callee, EndingClaim, LoopName, Part, Position, Value, Variable};
 use crate::lang::budget::OutOfTime;
 use crate::lang::int::Int;
 use crate::lang::interp::Input;
@@ -86,6 +86,30 @@ pub enum Fault {
     NotOneOrTwoCalls,
     /// `induction`: a contract mentions what is no input or output of its calls.
     NotOfTheCalls(String),
+    /// The lemmas about endings do not give the total claim. This one would help.
+    NotTotal(EndingClaim),
+    /// `show`: the version is among those that are given.
+    GivenItself,
+    /// `show`: the step may drop or hide a loop that does not end.
+    LosesEndings,
+    /// `show`: only `product` can follow a step or a ranking, and `execute` takes no choices.
+    NeedsProduct,
+    /// `identical`: the version may stop short, and no given one has the same code for how it ends.
+    EndsDifferently,
+    /// `rank`, `return`, `diverge`: the formula reads `@old`, `@all`, or a version but this one.
+    ForeignName(Version),
+    /// `return`, `diverge`: there is no such recursive definition.
+    NoSuchCallee(Callee),
+    /// `return`: the variable is no input, or no output, of its call.
+    NotOfTheCall(Variable),
+    /// `diverge`: the run does not make that trip or call.
+    NotReached,
+    /// `period`: the loop is left, or its state is another.
+    NoRepeat,
+    /// `diverge`: a fact is false at that trip or call.
+    OutsideTheSet,
+    /// There is no refutation, or its input does not break the total claim.
+    NotRefuted,
     /// The solver found a state that breaks the obligation.
     Refuted(Obligation, Box<Counterexample>),
     /// The solver could not decide the obligation. It may have a state that seems to break it.
@@ -108,6 +132,10 @@ pub enum Obligation {
     Commutation,
     /// A contract holds of a call, if it does of the calls that that makes.
     Induction,
+    /// A call returns if the smaller ones do.
+    Descent,
+    /// A call in a recurrent set makes another.
+    Recurrence,
     /// Under audit, a rewrite kept a term's value.
     Rewrite,
 }
@@ -133,7 +161,15 @@ impl Error {
         self
     }
 
-    pub(super) fn in_lemma(mut self, lemma: usize) -> Error {
+    /// Places a rejection, wherever it was.
+    pub(super) fn moved_to(mut self, part: Part) -> Error {
+        if let Error::Rejected(rejection) = &mut self {
+            rejection.position = Some(Position { lemma: 0, part });
+        }
+        self
+    }
+
+    pub(crate) fn in_lemma(mut self, lemma: usize) -> Error {
         if let Error::Rejected(rejection) = &mut self {
             rejection.position.iter_mut().for_each(|position| position.lemma = lemma);
         }
@@ -186,6 +222,8 @@ impl fmt::Display for Obligation {
             Obligation::Equality => "the two values are always equal",
             Obligation::Commutation => "the steps of the loop commute",
             Obligation::Induction => "the contract holds of a call if it holds of the inner calls",
+            Obligation::Descent => "each such call returns",
+            Obligation::Recurrence => "each such call makes another",
             Obligation::Rewrite => "rewriting kept the value of a term",
         })
     }
@@ -232,6 +270,18 @@ impl fmt::Display for Fault {
             Fault::NotRecursive(version, name) => write!(f, "{version} has no recursive `{name}`"),
             Fault::NotOneOrTwoCalls => f.write_str("a contract is about one call, or two of different versions"),
             Fault::NotOfTheCalls(name) => write!(f, "`{name}` is no input or output of these calls"),
+            Fault::NotTotal(claim) => write!(f, "the lemmas do not show that the merge is total: they lack `show {claim}`"),
+            Fault::GivenItself => f.write_str("a version cannot be given in a claim about how it ends"),
+            Fault::LosesEndings => f.write_str("this step may lose a run that does not end: only `slice keeping loops` and the rules that reshape a loop are allowed here"),
+            Fault::NeedsProduct => f.write_str("after a step or a ranking the rule must be `product`, and `execute` takes no choices here"),
+            Fault::EndsDifferently => f.write_str("no given version has the same code for all that decides how this one ends"),
+            Fault::ForeignName(version) => write!(f, "this formula can read only the variables of {version}"),
+            Fault::NoSuchCallee(callee) => write!(f, "there is no recursive definition `{callee}`"),
+            Fault::NotOfTheCall(variable) => write!(f, "`{variable}` is no such input or output of its call"),
+            Fault::NotReached => f.write_str("on this input the run does not get that far"),
+            Fault::NoRepeat => f.write_str("the state does not come back after that many trips"),
+            Fault::OutsideTheSet => f.write_str("an invariant is false at that point of the run"),
+            Fault::NotRefuted => f.write_str("this shows no input that breaks the total claim"),
             Fault::Refuted(obligation, _) => write!(f, "it does not follow that {obligation}"),
             Fault::Undecided(obligation, _) => write!(f, "the solver cannot decide whether {obligation}"),
         }

@@ -64,7 +64,7 @@ impl Deadline {
 }
 
 /// Polls a deadline from a hot loop, reading the clock only now and then.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Ticker {
     deadline: Deadline,
     ticks: u32,

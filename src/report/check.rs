@@ -46,6 +46,7 @@ pub struct CheckReport<'a> {
     result: Result<&'a Proof, &'a Rejection>,
     solver_queries: usize,
     scenario: Option<&'a Scenario>,
+    is_total: bool,
 }
 
 #[derive(Serialize)]
@@ -78,12 +79,22 @@ impl<'a> CheckReport<'a> {
         result: Result<&'a Proof, &'a Rejection>,
         solver_queries: usize,
     ) -> CheckReport<'a> {
-        CheckReport { certificate, result, solver_queries, scenario: None }
+        CheckReport { certificate, result, solver_queries, scenario: None, is_total: false }
     }
 
     /// Shows a value as a text where this scenario has that text as a literal.
     pub fn with_scenario(self, scenario: &'a Scenario) -> CheckReport<'a> {
         CheckReport { scenario: Some(scenario), ..self }
+    }
+
+    /// Says that the result came from [`check_total`](crate::kernel::check_total).
+    #[must_use]
+    pub fn for_total_claim(self) -> CheckReport<'a> {
+        CheckReport { is_total: true, ..self }
+    }
+
+    fn lemmas(&self) -> usize {
+        self.certificate.lemmas.len() + self.certificate.endings.len()
     }
 
     /// `verified`, `rejected`, or `unknown` if the solver could not decide a step.
@@ -103,15 +114,16 @@ impl<'a> CheckReport<'a> {
     /// The report for people, with or without terminal colours.
     pub fn human(&self, colour: bool) -> String {
         let Err(rejection) = self.result else {
-            let lemmas = count(self.certificate.lemmas.len(), "lemma");
+            let lemmas = count(self.lemmas(), "lemma");
+            let total = if self.is_total { ", and total" } else { "" };
             let word = paint(self.verdict(), Tone::Good, colour);
             return format!(
-                "{word}: the proof, of {lemmas}, shows that the merge is semantically conflict-free\n"
+                "{word}: the proof, of {lemmas}, shows that the merge is semantically conflict-free{total}\n"
             );
         };
         let (tone, sentence) = match rejection.fault {
             Fault::Undecided(..) => (Tone::Doubtful, "a step of the proof could not be decided"),
-            Fault::Unproved(_) => (Tone::Bad, "the proof is incomplete"),
+            Fault::Unproved(_) | Fault::NotTotal(_) => (Tone::Bad, "the proof is incomplete"),
             _ => (Tone::Bad, "a step of the proof is wrong"),
         };
         let mut diagnostic = Diagnostic::error().with_message(&rejection.fault);
@@ -163,8 +175,7 @@ impl<'a> CheckReport<'a> {
             state: counterexample(rejection).and_then(|(_, state)| values(&state.before)),
             state_after: counterexample(rejection).and_then(|(_, state)| values(&state.after)),
         };
-        let stats =
-            [("lemmas", self.certificate.lemmas.len()), ("solver_queries", self.solver_queries)];
+        let stats = [("lemmas", self.lemmas()), ("solver_queries", self.solver_queries)];
         printed(&CheckObject {
             schema: SCHEMA,
             verdict: self.verdict(),

@@ -23,7 +23,12 @@ impl Page<'_> {
             None => wrong_ending(conflict),
         };
         self.headline(&format!("conflict ({})", conflict.violation().name()), Tone::Bad, &sentence);
+        self.evidence(conflict);
+    }
 
+    /// All of a conflict's report but its headline.
+    pub(super) fn evidence(&mut self, conflict: &Conflict) {
+        let output = conflict.output().map(|output| self.notation.brief_slot(&output.slot()));
         let heading = output.as_deref().unwrap_or("ending");
         let mut rows = vec![vec!["version".to_owned(), heading.to_owned(), String::new()]];
         rows.extend(Version::ALL.map(|version| {
@@ -33,6 +38,7 @@ impl Page<'_> {
         self.paragraph(&table(&rows));
         self.input(conflict.input());
         self.failed_assertions(conflict);
+        self.unfinished_runs(conflict);
         self.causes(conflict.causes(), output.as_deref().unwrap_or("the ending"));
         self.undefined_functions(conflict);
         self.command(conflict.input(), conflict.steps());
@@ -121,6 +127,8 @@ pub(super) fn shown(conflict: &Conflict, version: Version, notation: &Notation<'
         (Some(value), _) => notation.brief(value),
         (None, Ending::Finished) => "finishes".to_owned(),
         (None, Ending::AssertFailed) => "fails".to_owned(),
+        (None, Ending::AssumeFailed) => "stops short".to_owned(),
+        (None, Ending::NeverFinishes) => "never finishes".to_owned(),
     }
 }
 
@@ -141,6 +149,12 @@ fn wrong_ending(conflict: &Conflict) -> String {
     let lost: Vec<&str> = conflict.lost().into_iter().map(title).collect();
     let (who, s) = (listed(&lost), if lost.len() == 1 { "s" } else { "" });
     match (conflict.violation() == Violation::DoesNotFinish, lost.is_empty()) {
+        (true, true) if conflict.ending(Version::Merge) != Ending::AssertFailed => {
+            "the merge does not finish where base, A and B all do".to_owned()
+        }
+        (true, false) if conflict.refutation().is_some() => {
+            format!("the merge does not finish on an input that {who} repair{s}")
+        }
         (true, true) => "the merge fails where base, A and B all finish".to_owned(),
         (true, false) => format!("the merge brings back a failure that {who} repair{s}"),
         (false, true) => "the merge finishes where base, A and B all fail".to_owned(),
@@ -171,6 +185,6 @@ fn describe(cause: &Cause, all: &[Cause], output: &str) -> String {
     }
 }
 
-fn title(version: Version) -> &'static str {
+pub(super) fn title(version: Version) -> &'static str {
     ["base", "A", "B", "the merge"][version.index()]
 }

@@ -7,7 +7,7 @@ use super::style::{Tone, paint, table};
 use crate::explain::{Line, sketch};
 use crate::lang::syntax::ast::Kind;
 use crate::lang::syntax::wording::count;
-use crate::verify::{Unknown, Verdict, Warning};
+use crate::verify::{Unknown, Verdict, Warning, WarningKind};
 
 const MOST_OUTPUT_NAMES: usize = 8;
 /// Under `--all-outputs`, the outputs that get more than their row.
@@ -18,6 +18,7 @@ pub(super) fn render(mut page: Page<'_>) -> String {
     if outcome.outputs.is_empty() || matches!(outcome.verdict, Verdict::Verified(_)) {
         page.verdict(&outcome.verdict);
     }
+    page.total();
     page.outputs();
     page.dropped_hints();
     page.explanation();
@@ -125,14 +126,27 @@ impl Page<'_> {
         if !text.is_empty() {
             let is_proof = matches!(outcome.verdict, Verdict::Verified(_));
             self.section(if is_proof { "proof:" } else { "explanation:" }, &text);
+            if let Verdict::Verified(proof) = &outcome.verdict {
+                self.ending_lemmas(proof);
+            }
         }
     }
 
     fn warning(&mut self, warning: &Warning) {
-        let labels = warning.place.iter().map(|(span, text)| label(*span, text)).collect();
+        // The report on a broken total claim shows the place itself.
+        let is_shown = warning.kind == WarningKind::MergeDoesNotFinish
+            && matches!(self.outcome.total, Some(Verdict::Conflict(_)));
+        let labels = warning
+            .place
+            .iter()
+            .filter(|_| !is_shown)
+            .map(|(span, text)| label(*span, text))
+            .collect();
         let diagnostic = Diagnostic::warning().with_code(warning.kind.name());
         self.diagnostic(&diagnostic.with_message(&warning.message).with_labels(labels));
-        if let Some(input) = &warning.input {
+        if is_shown && let Some(Verdict::Conflict(conflict)) = &self.outcome.total {
+            self.evidence(conflict);
+        } else if let Some(input) = &warning.input {
             self.input(input);
             self.command(input, 0);
         }

@@ -6,11 +6,13 @@ use super::derivation_json::DerivationObject;
 use super::json_input::{InputObject, key};
 pub(super) use super::json_parts::{Members, Place};
 use super::unmet_json::{FoundObject, UnmetObject};
+use crate::certificate::{Divergence, Formula, Recurrence};
 use crate::explain::{Line, sketch};
+use crate::kernel::NeverFinishes;
 use crate::lang::source::{Sources, Span};
 use crate::lang::version::Version;
 use crate::verify::{Outcome, Verdict, Warning};
-use crate::witness::{Cause, Conflict, Output};
+use crate::witness::{Cause, Conflict, Ending, Output};
 
 /// The `schema` of every JSON report. Fields may be added without changing it.
 pub const SCHEMA: u32 = 1;
@@ -25,6 +27,8 @@ pub(super) struct ReportObject<'a> {
     schema: u32,
     #[serde(flatten)]
     verdict: VerdictObject<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    total: Option<TotalObject<'a>>,
     warnings: Vec<WarningObject<'a>>,
     #[serde(skip_serializing_if = "Members::is_empty")]
     outputs: Members<'a, VerdictObject<'a>>,
@@ -62,6 +66,7 @@ impl<'a> ReportObject<'a> {
         ReportObject {
             schema: SCHEMA,
             verdict: VerdictObject::new(sources, &outcome.verdict),
+            total: outcome.total().map(|total| TotalObject::new(sources, total)),
             warnings: outcome.warnings.iter().map(|it| WarningObject::new(sources, it)).collect(),
             outputs: outcome.outputs().map(output).collect(),
             syntactically_conflict_free: outcome.syntactically_conflict_free,
@@ -145,6 +150,8 @@ struct ConflictObject<'a> {
     ends: Option<Members<'a, &'static str>>,
     #[serde(skip_serializing_if = "Members::is_empty")]
     failed_assertions: Members<'a, Place<'a>>,
+    #[serde(skip_serializing_if = "Members::is_empty")]
+    unfinished: Members<'a, UnfinishedObject<'a>>,
     input: InputObject,
     edits: Vec<CauseObject<'a>>,
     /// From each name to the line that would define it.
@@ -180,9 +187,12 @@ impl<'a> ConflictObject<'a> {
             lost: conflict.lost().into_iter().map(Version::name).collect(),
             output: conflict.output().map(OutputObject::new),
             values: conflict.output().map(|_| Members::by_version(value)),
-            ends: (!failed_assertions.is_empty())
+            ends: Version::ALL
+                .iter()
+                .any(|&version| conflict.ending(version) != Ending::Finished)
                 .then(|| Members::by_version(|version| conflict.ending(version).name())),
             failed_assertions,
+            unfinished: unfinished(sources, conflict),
             undefined_functions: undefined.map(|each| (each.name, each.definition)).collect(),
             input: InputObject::new(conflict.input()),
             edits: conflict.causes().iter().map(cause).collect(),
@@ -236,5 +246,75 @@ struct LineObject {
 impl LineObject {
     fn new(Line { text, details }: Line) -> Self {
         LineObject { text, details: details.into_iter().map(LineObject::new).collect() }
+    }
+}
+
+#[derive(Serialize)]
+#[serde(tag = "verdict", rename_all = "kebab-case")]
+enum TotalObject<'a> {
+    Holds,
+    Broken { input: Box<InputObject>, conflict: Box<ConflictObject<'a>> },
+    Unknown { reason: &'a str },
+}
+
+impl<'a> TotalObject<'a> {
+    fn new(sources: &'a Sources, verdict: &'a Verdict) -> Self {
+        match verdict {
+            Verdict::Verified(_) => TotalObject::Holds,
+            Verdict::Conflict(conflict) => TotalObject::Broken {
+                input: InputObject::new(conflict.input()).into(),
+                conflict: ConflictObject::new(sources, conflict).into(),
+            },
+            Verdict::Unknown(unknown) => TotalObject::Unknown { reason: &unknown.reason },
+        }
+    }
+}
+
+/// Where a run that does not finish stops, or stays.
+#[derive(Serialize)]
+struct UnfinishedObject<'a> {
+    #[serde(flatten)]
+    place: Place<'a>,
+    #[serde(flatten)]
+    hang: Option<HangObject<'a>>,
+}
+
+#[derive(Serialize)]
+struct HangObject<'a> {
+    state: Members<'a, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    period: Option<usize>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    invariants: Option<Vec<String>>,
+}
+
+fn unfinished<'a>(
+    sources: &'a Sources,
+    conflict: &'a Conflict,
+) -> Members<'a, UnfinishedObject<'a>> {
+    let object = |version: Version| {
+        let hang = conflict.hangs().iter().find(|hang| hang.version == version);
+        let span = conflict.failed_assumption(version).or(hang.map(|hang| hang.span))?;
+        let hang = hang.map(|hang| {
+            let state =
+                hang.state.iter().map(|(name, value)| (&**name, value.to_string())).collect();
+            let (period, facts) = recurrence(hang);
+            HangObject { state, period, invariants: period.is_none().then_some(facts) }
+        });
+        Some((version.name(), UnfinishedObject { place: Place::new(sources, span), hang }))
+    };
+    Version::ALL.into_iter().filter_map(object).collect()
+}
+
+/// What the run cannot leave: the period after which it repeats, or else facts.
+pub(super) fn recurrence(hang: &NeverFinishes) -> (Option<usize>, Vec<String>) {
+    let text = |fact: &Formula| fact.to_string().replace(&format!("@{}", hang.version), "");
+    match &hang.divergence {
+        Divergence::Loop(_, _, Recurrence::Period(trips)) => (Some(*trips), Vec::new()),
+        Divergence::Loop(_, _, Recurrence::Set(facts)) => (None, facts.iter().map(text).collect()),
+        Divergence::Call(callee, _, facts) => {
+            let own = format!("_{}_", callee.name);
+            (None, facts.iter().map(|fact| text(fact).replace(&own, "")).collect())
+        }
     }
 }

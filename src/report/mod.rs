@@ -18,6 +18,7 @@ mod outline;
 mod page;
 mod runs;
 mod style;
+mod total;
 mod trace;
 mod unmet;
 mod unmet_json;

@@ -13,7 +13,6 @@ mod goal;
 mod induction;
 mod inputs;
 mod invariants;
-mod machine;
 mod narrow;
 mod obstacle;
 mod pairing;
@@ -27,14 +26,13 @@ mod samples;
 mod search;
 mod sweep;
 mod tactic;
+pub(crate) mod total;
 mod unmet;
 mod unroll;
-mod value;
 
 pub use goal::Goal;
 pub(crate) use induction::{Induction, NameDroppedHints, Scope, review_hints};
 pub(crate) use invariants::{DroppedHint, Guesses};
-pub(crate) use machine::{Machine, Stop};
 pub(crate) use obstacle::{Obstacle, Setback};
 pub(crate) use paper::Paper;
 pub(crate) use readable::readable_certificate;
@@ -45,8 +43,6 @@ pub(crate) use sweep::Sweep;
 pub use tactic::{Budget, Ending, Tactic};
 pub(crate) use unmet::{FoundInvariant, Unmet};
 pub(crate) use unroll::{Bounds, unroll};
-#[cfg(test)]
-pub(crate) use value::{Value, pair};
 #[cfg(test)]
 pub(crate) use {
     alignments::Adjustment,

@@ -67,7 +67,7 @@ impl Plan {
         self.adjustments.get(&LoopName { copy: 1, ..repeat.name()? }).copied()
     }
 
-    fn pair(&self, program: &Program, blocks: &[&[Stmt]], pairings: &mut Vec<Pairing>) {
+    pub(super) fn pair(&self, program: &Program, blocks: &[&[Stmt]], pairings: &mut Vec<Pairing>) {
         let sequences: Vec<Vec<&Loop>> =
             blocks.iter().map(|block| outermost_loops(block)).collect();
         for column in align(&sequences, &|own| self.adjustment(own) == Some(Adjustment::StandAside))
@@ -96,7 +96,7 @@ impl Plan {
     }
 }
 
-fn reshapes(adjustment: Adjustment) -> Vec<Reshape> {
+pub(super) fn reshapes(adjustment: Adjustment) -> Vec<Reshape> {
     match adjustment {
         Adjustment::Peel(count) => vec![Reshape::Peel(count)],
         Adjustment::Follow { stride, tail: 0 } => vec![Reshape::Follow(stride)],

@@ -3,9 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::inputs::Inputs;
-use super::machine::{Machine, Observer, Stop};
-use super::value::Value;
-use crate::core::{Loop, LoopId, Output, Program, Slot};
+use crate::core::{Loop, LoopId, Machine, Observer, Output, Program, Slot, Stop, Value};
 use crate::effort::guessing::{SAMPLE_FUEL, SAMPLES};
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::int::Int;

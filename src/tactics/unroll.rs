@@ -4,10 +4,9 @@
 
 use rustc_hash::FxHashMap;
 
-use super::machine::{Machine, Observer, Stop};
 use crate::core::{
-    Block, Executor, Func, Hooks, Loop, LoopId, Names, Op, Output, Program, Slot, Sort, Start,
-    Stmt, Symbol, Term, Terms, Unbound, each_statement,
+    Block, Executor, Func, Hooks, Loop, LoopId, Machine, Names, Observer, Op, Output, Program,
+    Slot, Sort, Start, Stmt, Stop, Symbol, Term, Terms, Unbound, each_statement,
 };
 use crate::effort::search::{
     EXTRA_VALUES, GUIDE, MAX_TRIPS, MAX_UNROLLED_CALLS, MAX_VALUES, TRIPS_PER_LOOP,
@@ -78,10 +77,6 @@ pub(crate) struct Unrolled {
     /// For each version, that each `assume` holds if it is reached.
     pub(crate) assumed: [Vec<Term>; 4],
     /// Each output's four values, at the observed index if it is an array.
-    #[cfg_attr(
-        not(test),
-        expect(dead_code, reason = "the tests hold them against the interpreter")
-    )]
     pub(crate) values: Vec<[Term; 4]>,
     /// That each of those is conflict-free.
     goals: Vec<Term>,

@@ -145,7 +145,7 @@ fn parse(texts: &[String; 4]) -> Scenario {
     Scenario::parse("generated.merge", &text).unwrap_or_else(|error| panic!("{error}\n{text}"))
 }
 
-fn setting<T: std::str::FromStr>(variable: &str) -> Option<T> {
+pub(super) fn setting<T: std::str::FromStr>(variable: &str) -> Option<T> {
     let value = std::env::var(variable).ok()?;
     Some(value.parse().unwrap_or_else(|_| panic!("{variable} must be a number")))
 }

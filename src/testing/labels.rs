@@ -76,6 +76,10 @@ fn scenarios_behave_as_labelled() {
                 let input = crate::report::input_from_json(json).unwrap();
                 oracle::conflicts(&scenario, &input, WITNESS_FUEL) != Some(true)
             }
+            (Some(Expectation::Verified), Some(json)) => {
+                let input = crate::report::input_from_json(json).unwrap();
+                !oracle::is_not_total(&scenario, &input, 100 * FUEL)
+            }
             _ => true,
         }
     };

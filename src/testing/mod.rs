@@ -3,6 +3,7 @@
 pub(crate) mod generate;
 
 mod differential;
+mod endings;
 mod labels;
 pub(crate) mod oracle;
 mod stages;

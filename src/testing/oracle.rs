@@ -12,19 +12,29 @@ use crate::lang::version::Version;
 
 /// Whether the input shows a conflict, or `None` when a version neither finishes nor fails.
 pub(crate) fn conflicts(scenario: &Scenario, input: &Input, fuel: u64) -> Option<bool> {
+    judge(scenario, input, fuel, false)
+}
+
+/// Whether the input breaks rule 1, if a run that uses up its fuel never finishes.
+pub(crate) fn is_not_total(scenario: &Scenario, input: &Input, fuel: u64) -> bool {
+    judge(scenario, input, fuel, true) == Some(true)
+}
+
+fn judge(scenario: &Scenario, input: &Input, fuel: u64, total: bool) -> Option<bool> {
     let mut states = Vec::new();
     for version in Version::ALL {
         let run = execute(scenario.program(version), input, fuel, Deadline::NEVER);
         states.push(match run.end {
             End::Finished => Some(run.state),
             End::AssertFailed(_) => None,
+            _ if total => None,
             _ => return None,
         });
     }
     let [o, a, b, m] = std::array::from_fn(|k| states[k].is_some());
     let is_due = (a && b) || ((a || b) && !o);
     if !is_due || !m {
-        return Some(is_due != m);
+        return Some(is_due != m && (is_due || !total));
     }
     let violates = |[o, a, b, m]: [Option<Int>; 4]| {
         (a != o && m != a) || (b != o && m != b) || (a == o && b == o && m != o)

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::endings::{observe, observe_solution};
-use super::outcome::{Warning, WarningKind};
+use super::outcome::{Verdict, Warning, WarningKind};
 use super::reach;
 use crate::core::{Stmt, Term, each_statement};
 use crate::effort::finishing::{AMPLE, AT_LENGTH, BRIEFLY, FUEL, LONG_FUEL, QUERIES, TRIPS};
@@ -12,9 +12,10 @@ use crate::lang::interp::End;
 use crate::lang::version::Version;
 use crate::solver::Halt;
 use crate::tactics::{Bounds, Goal, unroll};
-use crate::witness::shrunk_for_unfinished_merge;
+use crate::witness::{Ending, shrunk_for_unfinished_merge};
 
-pub(super) fn check(goal: &mut Goal<'_>, warnings: &mut Vec<Warning>) -> Result<(), Halt> {
+/// Whether any version has a loop, an `assume` or a recursive call, and whether the merge assumes.
+fn may_stop(goal: &Goal<'_>) -> (bool, bool) {
     let (mut loops, mut assumes) = (false, [false; 4]);
     for (code, assumes) in goal.program.versions.iter().zip(&mut assumes) {
         each_statement(code, &mut |stmt| {
@@ -22,15 +23,21 @@ pub(super) fn check(goal: &mut Goal<'_>, warnings: &mut Vec<Warning>) -> Result<
             *assumes |= matches!(stmt, Stmt::Assume(_));
         });
     }
-    if !loops && assumes == [false; 4] {
+    (loops || assumes != [false; 4], assumes[Version::Merge.index()])
+}
+
+/// Warns if no input is found on which all finish. With `for_hangs`, also looks for one on which
+/// only the merge does not.
+pub(super) fn check(
+    goal: &mut Goal<'_>,
+    for_hangs: bool,
+    warnings: &mut Vec<Warning>,
+) -> Result<(), Halt> {
+    if !may_stop(goal).0 {
         return Ok(());
     }
     // A conflict is reported at once, with only what was seen on the way.
-    let result = if goal.replays.conflicts.is_empty() {
-        explore(goal, assumes[Version::Merge.index()])
-    } else {
-        Ok(())
-    };
+    let result = if goal.replays.conflicts.is_empty() { explore(goal, for_hangs) } else { Ok(()) };
     let proved = goal.program.outputs.iter().all(|output| goal.is_proved(output));
     if !goal.replays.all_finished && (proved || result.is_ok()) {
         let message =
@@ -42,7 +49,33 @@ pub(super) fn check(goal: &mut Goal<'_>, warnings: &mut Vec<Warning>) -> Result<
             input: None,
         });
     }
-    if let Some((input, end)) = goal.replays.merge_stopped.take() {
+    result
+}
+
+/// The warning that the total claim is broken, or else that the merge was seen to stop short.
+pub(super) fn warn(goal: &mut Goal<'_>, total: Option<&Verdict>, warnings: &mut Vec<Warning>) {
+    if let Some(Verdict::Conflict(conflict)) = total {
+        let (merge, kind) = (Version::Merge, WarningKind::MergeDoesNotFinish);
+        let hang = conflict.hangs().iter().find(|hang| hang.version == merge);
+        let stop = conflict.failed_assumption(merge).or(conflict.failed_assertion(merge));
+        let place = stop.map(|span| (span, "this is false in the merge".to_owned()));
+        let place =
+            place.or(hang.map(|hang| (hang.span, "this never ends in the merge".to_owned())));
+        let what = match (conflict.ending(Version::Base), conflict.ending(merge)) {
+            (Ending::Finished, Ending::AssumeFailed) => {
+                "base, a and b finish but the merge fails an `assume`"
+            }
+            (Ending::Finished, _) => "base, a and b finish but the merge runs for ever",
+            (_, Ending::Finished) => {
+                "base does not finish, and the merge lacks the outputs of a variant that does"
+            }
+            _ => "a variant finishes where base does not, but the merge does not finish",
+        };
+        let message = format!("on some input {what}, and the verdict does not cover that input");
+        warnings.push(Warning { kind, message, place, input: Some(conflict.input().clone()) });
+    } else if let Some((input, end)) = goal.replays.merge_stopped.take()
+        && !matches!(total, Some(Verdict::Verified(_)))
+    {
         let (how, place) = match end {
             End::AssumeFailed(span) => {
                 ("fails an `assume`", Some((span, "this is false in the merge".to_owned())))
@@ -65,16 +98,15 @@ pub(super) fn check(goal: &mut Goal<'_>, warnings: &mut Vec<Warning>) -> Result<
             input: Some(input),
         });
     }
-    result
 }
 
-fn explore(goal: &mut Goal<'_>, merge_assumes: bool) -> Result<(), Halt> {
+pub(super) fn explore(goal: &mut Goal<'_>, for_hangs: bool) -> Result<(), Halt> {
     goal.announce("checking that the versions finish");
     let inputs = goal.inputs();
     let (mut steps, mut finished) = (0, Vec::new());
     for seed in 0..AT_LENGTH.0 {
         let enough = if goal.replays.all_finished {
-            seed >= BRIEFLY.0 || steps > BRIEFLY.1
+            !for_hangs || seed >= BRIEFLY.0 || steps > BRIEFLY.1
         } else {
             steps > AT_LENGTH.1 + AT_LENGTH.2 * goal.program.size as u64
         };
@@ -87,7 +119,7 @@ fn explore(goal: &mut Goal<'_>, merge_assumes: bool) -> Result<(), Halt> {
         finished.extend(seen.all_finished.then_some(input));
     }
     goal.kernel.prover.session.limits.effort = Some(QUERIES.0);
-    if merge_assumes && goal.replays.merge_stopped.is_none() {
+    if for_hangs && may_stop(goal).1 && goal.replays.merge_stopped.is_none() {
         solve_for(goal, Wanted::OnlyMergeFails)?;
     }
     for attempt in 0..5 {
@@ -100,7 +132,7 @@ fn explore(goal: &mut Goal<'_>, merge_assumes: bool) -> Result<(), Halt> {
             _ => solve_for(goal, Wanted::AllFinish(TRIPS.2))?,
         }
     }
-    if goal.replays.merge_stopped.is_none() {
+    if for_hangs && goal.replays.merge_stopped.is_none() {
         reach::explore(goal, &finished)?;
     }
     Ok(())

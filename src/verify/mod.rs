@@ -8,6 +8,7 @@ mod outcome;
 mod reach;
 mod run;
 mod strategy;
+mod total;
 mod unknown;
 mod verdicts;
 
@@ -15,5 +16,6 @@ pub use options::{Options, Progress, Strategy};
 pub use outcome::{Error, Outcome, Stats, Unknown, Verdict, Warning, WarningKind};
 pub use run::{verify, verify_with};
 pub(crate) use strategy::brief_search;
+pub use total::check_refutation;
 
 pub use crate::kernel::Proof;

@@ -43,6 +43,10 @@ pub struct Options {
     pub solver: SolverChoice,
     /// Go on after a conflict, and give a verdict for each output name.
     pub all_outputs: bool,
+    /// Make the total claim the verdict: the merge must also finish wherever it is due to.
+    pub total: bool,
+    /// Leave the outputs undecided once the total claim is broken, as `merge` then has its answer.
+    pub(crate) stops_if_broken: bool,
     /// Record the derivation, with only the invariants that the proof needs.
     pub explain: bool,
     /// Trim the proof to the lemmas and invariants that it needs, in the time that is left.
@@ -68,6 +72,8 @@ impl Default for Options {
             timeout: Duration::from_secs(10),
             solver: SolverChoice::default(),
             all_outputs: false,
+            total: false,
+            stops_if_broken: false,
             explain: false,
             readable_proof: false,
             emit_smt: None,

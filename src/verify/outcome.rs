@@ -18,6 +18,8 @@ pub struct Outcome {
     pub(crate) verdict: Verdict,
     /// A verdict for each output name, under [`Options::all_outputs`](super::Options).
     pub(crate) outputs: Vec<(String, Verdict)>,
+    /// The verdict on the total claim, if the merge is verified.
+    pub(crate) total: Option<Verdict>,
     pub(crate) warnings: Vec<Warning>,
     /// Absent when time ran out during the diff.
     pub(crate) syntactically_conflict_free: Option<bool>,
@@ -28,9 +30,29 @@ pub struct Outcome {
 }
 
 impl Outcome {
+    /// An outcome that is only this conflict, so that it can be reported.
+    pub fn of_conflict(conflict: Conflict) -> Outcome {
+        Outcome {
+            verdict: Verdict::Conflict(conflict),
+            outputs: Vec::new(),
+            total: None,
+            warnings: Vec::new(),
+            syntactically_conflict_free: None,
+            dropped_hints: Vec::new(),
+            derivation: None,
+            stats: Stats::default(),
+        }
+    }
+
     /// The verdict on the scenario as a whole.
     pub fn verdict(&self) -> &Verdict {
         &self.verdict
+    }
+
+    /// For a verified merge, the verdict on the total claim: whether the merge also finishes, with
+    /// the right outputs, on every input on which it is due to.
+    pub fn total(&self) -> Option<&Verdict> {
+        self.total.as_ref()
     }
 
     /// The verdict on each output name. Empty unless all outputs were asked for.
@@ -95,6 +117,14 @@ pub struct Unknown {
     pub(crate) advice: Vec<String>,
 }
 
+impl Unknown {
+    /// With nothing but its reason.
+    pub(super) fn because(reason: String) -> Unknown {
+        let (places, obligations, invariants, advice) = Default::default();
+        Unknown { reason, places, obligations, invariants, advice }
+    }
+}
+
 impl fmt::Display for Unknown {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.reason)
@@ -131,7 +161,7 @@ impl fmt::Display for Warning {
 pub enum WarningKind {
     /// No input was found on which all four versions finish.
     Vacuous,
-    /// On some input only the merge does not finish.
+    /// The total claim is broken, or on some input only the merge runs on and on.
     MergeDoesNotFinish,
     /// No version writes an output.
     NoOutputs,

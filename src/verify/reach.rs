@@ -4,14 +4,14 @@
 
 use super::endings::{observe, observe_solution};
 use crate::certificate::Keep;
-use crate::core::{Block, Expr, Stmt, each_statement};
+use crate::core::{Block, Expr, Machine, Stmt, Stop, each_statement};
 use crate::effort::finishing::{LONG_FUEL, MAX_BRANCHES, PROBE_FUEL, QUERIES, TRIPS};
 use crate::kernel::slice;
 use crate::lang::budget::OutOfTime;
 use crate::lang::interp::Input;
 use crate::lang::version::Version;
 use crate::solver::Halt;
-use crate::tactics::{Bounds, Goal, Machine, Stop, unroll};
+use crate::tactics::{Bounds, Goal, unroll};
 
 const MERGE: usize = 3;
 const OTHERS: [Version; 3] = [Version::Base, Version::A, Version::B];

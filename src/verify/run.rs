@@ -4,18 +4,21 @@ use std::time::Instant;
 
 use super::options::Options;
 use super::outcome::{Error, Outcome, Stats, Verdict};
+use super::total::Total;
 use super::verdicts::{tidying_deadline, verdicts};
 use super::{finishing, lints, unknown};
 use crate::certificate::Certificate;
 use crate::core::Program;
 use crate::effort::proving::SIDE_BY_SIDE;
 use crate::effort::solver::{PASSES, STATEMENTS_PER_UNIT};
+use crate::effort::total::TACTICS_FIRST;
 use crate::explain::derive;
 use crate::kernel::{Halt, Kernel, Settings, check_outputs};
 use crate::lang::budget::{Deadline, OutOfTime, with_deep_stack};
 use crate::lang::diff::Edits;
 use crate::lang::scenario::Scenario;
 use crate::lang::version::Version;
+use crate::tactics::total::dropped_measures;
 use crate::tactics::{
     Budget, DroppedHint, Ending, Goal, Tactic, readable_certificate, review_hints,
 };
@@ -102,9 +105,17 @@ fn run(
         &progress,
     );
     (goal.kernel.prover.session.is_patient, goal.on_dropped_hint) = (is_patient, &notice);
-    let out_of_time = timed_out(decide(goal, tactics))?;
+    let mut total = Total::default();
+    let out_of_time = timed_out(decide(goal, tactics, (options, &mut total)))?;
     let mut warnings = lints::check(goal);
-    timed_out(finishing::check(goal, &mut warnings))?;
+    let wants_total = goal.replays.conflicts.is_empty()
+        && (options.total || program.outputs.iter().all(|output| goal.is_proved(output)));
+    if !(total.is_broken() && (options.total || options.stops_if_broken)) {
+        timed_out(finishing::check(goal, !wants_total && !total.is_broken(), &mut warnings))?;
+    }
+    if wants_total {
+        timed_out(total.decide(goal, options, [0, 1].map(|pass| budget(program, pass))))?;
+    }
 
     goal.kernel.prover.session.limits = Budget { thorough: true, ..budget(program, 0) }.limits();
     if goal.replays.conflicts.is_empty() {
@@ -114,7 +125,8 @@ fn run(
         true => readable_certificate(goal),
         false => Certificate::new(goal.kernel.findings().map(|(lemma, _)| lemma.clone()).collect()),
     };
-    let (verdict, outputs) = verdicts(goal, &certificate, options, out_of_time);
+    let (mut verdict, mut outputs) = verdicts(goal, &certificate, options, out_of_time);
+    let total = total.conclude(goal, options, (&mut verdict, &mut outputs), &mut warnings);
     // How far the search got by the time limit differs from run to run.
     let is_explained = options.explain && !(options.stable && out_of_time);
     let derivation = is_explained.then(|| {
@@ -125,9 +137,10 @@ fn run(
     let outcome = Outcome {
         verdict,
         outputs,
+        total,
         warnings,
         syntactically_conflict_free: Some(edits.is_syntactically_conflict_free()),
-        dropped_hints: goal.hints.dropped(),
+        dropped_hints: [goal.hints.dropped(), dropped_measures(program)].concat(),
         derivation,
         stats: Stats {
             holes: edits.holes(),
@@ -143,13 +156,24 @@ fn budget(program: &Program, pass: usize) -> Budget {
     Budget { effort: PASSES[pass] + program.size as u64 / STATEMENTS_PER_UNIT, thorough: pass > 0 }
 }
 
-fn decide(goal: &mut Goal<'_>, tactics: &[Box<dyn Tactic>]) -> Result<(), Halt> {
+fn decide(
+    goal: &mut Goal<'_>,
+    tactics: &[Box<dyn Tactic>],
+    (options, total): (&Options, &mut Total),
+) -> Result<(), Halt> {
     review_hints(goal, false)?;
     goal.name_dropped_hints(false);
     let mut pending: Vec<&dyn Tactic> = tactics.iter().map(AsRef::as_ref).collect();
     for pass in 0..PASSES.len() {
         let budget = budget(goal.program, pass);
-        for tactic in std::mem::take(&mut pending) {
+        for (at, tactic) in std::mem::take(&mut pending).into_iter().enumerate() {
+            // A hang makes the outputs hard to prove, so it must not wait until they are.
+            if (pass, at) == (0, TACTICS_FIRST[usize::from(options.total)]) {
+                total.interrupt(goal, options, budget);
+                if total.is_broken() && (options.total || options.stops_if_broken) {
+                    return Ok(());
+                }
+            }
             goal.kernel.prover.session.limits = budget.limits();
             if tactic.run(goal, budget)? == Ending::OutOfEffort {
                 pending.push(tactic);

@@ -184,6 +184,7 @@ pub(super) fn before_starting(scenario: &Scenario, options: &Options) -> Outcome
     Outcome {
         outputs: names.map(|(name, _)| (name.to_string(), verdict.clone())).collect(),
         verdict,
+        total: None,
         warnings: Vec::new(),
         syntactically_conflict_free: None,
         dropped_hints: Vec::new(),

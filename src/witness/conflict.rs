@@ -4,13 +4,15 @@ use std::sync::Arc;
 
 use super::output::Output;
 use super::property::{ConflictKind, Ending, Violation};
+use crate::certificate::{Certificate, Refutation};
+use crate::kernel::NeverFinishes;
 use crate::lang::int::Int;
 use crate::lang::interp::{End, Input, Run};
 use crate::lang::source::Span;
 use crate::lang::version::Version;
 
-/// An input on which each version finishes or fails, and the merge has a wrong output or ends in
-/// the wrong way.
+/// An input on which the merge has a wrong output or ends in the wrong way. Each version finishes
+/// or fails on it, unless it is the total claim that it breaks.
 #[derive(Clone, Debug)]
 pub struct Conflict(pub(super) Box<Counterexample>);
 
@@ -27,6 +29,8 @@ pub(super) struct Counterexample {
     pub(super) steps: u64,
     pub(super) causes: Vec<Cause>,
     pub(super) undefined_functions: Vec<UndefinedFunction>,
+    /// Why each run that is out of fuel would never end.
+    pub(super) hangs: Vec<NeverFinishes>,
 }
 
 /// A piece of text that makes the output of `version` differ from that of `reference`.
@@ -57,7 +61,11 @@ pub(super) fn observation(output: Option<&Output>, run: &Run, input: &Input) -> 
 impl Conflict {
     /// What is wrong. Its name is the kind in reports.
     pub fn violation(&self) -> Violation {
-        Violation::of_ends(self.0.ends).unwrap_or(Violation::Output(self.0.kind))
+        match (self.output(), self.ending(Version::Merge)) {
+            (Some(_), _) => Violation::Output(self.0.kind),
+            (None, Ending::Finished) => Violation::LostFailure,
+            (None, _) => Violation::DoesNotFinish,
+        }
     }
 
     /// How the output is wrong. Where the ending itself is wrong, that counts as the output, and
@@ -103,7 +111,30 @@ impl Conflict {
 
     /// How one version's run ends.
     pub fn ending(&self, version: Version) -> Ending {
-        self.failed_assertion(version).map_or(Ending::Finished, |_| Ending::AssertFailed)
+        match self.0.ends[version.index()] {
+            End::Finished => Ending::Finished,
+            End::AssertFailed(_) => Ending::AssertFailed,
+            End::AssumeFailed(_) => Ending::AssumeFailed,
+            _ => Ending::NeverFinishes,
+        }
+    }
+
+    /// The `assume` or `requires` that is false in a version, if one is.
+    pub fn failed_assumption(&self, version: Version) -> Option<Span> {
+        if let End::AssumeFailed(span) = self.0.ends[version.index()] { Some(span) } else { None }
+    }
+
+    /// If it is only the total claim that this breaks, a certificate of that, which
+    /// [`check_refutation`](crate::verify::check_refutation) accepts.
+    pub fn refutation(&self) -> Option<Certificate> {
+        let mut certificate = Certificate::default();
+        let divergences = self.0.hangs.iter().map(|hang| hang.divergence.clone()).collect();
+        certificate.refutation = Some(Refutation::new(self.input().clone(), divergences));
+        (!self.0.ends.iter().all(|end| end.finishes_or_fails())).then_some(certificate)
+    }
+
+    pub(crate) fn hangs(&self) -> &[NeverFinishes] {
+        &self.0.hangs
     }
 
     /// The assertion at which a version fails, if it does.
@@ -131,7 +162,7 @@ impl Conflict {
 
     /// Whether a run on `input` shows the same as `version` does in this conflict.
     pub(super) fn is_repeated_by(&self, version: Version, run: &Run, input: &Input) -> bool {
-        run.end.finishes_or_fails()
+        run.end.finishes_or_fails() == self.0.ends[version.index()].finishes_or_fails()
             && observation(self.output(), run, input) == self.0.observations[version.index()]
     }
 

@@ -19,6 +19,7 @@ mod shrink;
 mod tests;
 mod together;
 mod undefined;
+mod unfinished;
 
 pub(crate) use columns::side_by_side;
 pub(crate) use conflict::Cause;
@@ -30,3 +31,4 @@ pub use property::{ConflictKind, Ending, Violation};
 pub(crate) use replay::{Replay, outputs_are_compared, record, replay};
 pub(crate) use shapes::Shapes;
 pub(crate) use together::{conflicts_on, names_of, shrunk_together};
+pub(crate) use unfinished::{Sighting, Suspect, record_unfinished, sight};

@@ -33,6 +33,10 @@ pub enum Ending {
     Finished,
     /// It meets a false `assert`.
     AssertFailed,
+    /// It meets a false `assume`.
+    AssumeFailed,
+    /// It goes on for ever, which the kernel has checked.
+    NeverFinishes,
 }
 
 impl ConflictKind {
@@ -82,6 +86,8 @@ impl Ending {
         match self {
             Ending::Finished => "finished",
             Ending::AssertFailed => "assert-failed",
+            Ending::AssumeFailed => "assume-failed",
+            Ending::NeverFinishes => "never-finishes",
         }
     }
 }

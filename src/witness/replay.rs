@@ -127,5 +127,6 @@ pub(super) fn conflict_in(
         steps: runs.iter().map(|run| run.steps).max()?,
         causes: Vec::new(),
         undefined_functions: Vec::new(),
+        hangs: Vec::new(),
     })))
 }

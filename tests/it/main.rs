@@ -32,6 +32,7 @@ mod stable;
 mod support;
 mod syntax_tree;
 mod texts;
+mod total;
 mod trace;
 mod tutorial;
 mod verify;

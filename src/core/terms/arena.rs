@@ -65,6 +65,10 @@ pub(crate) enum Func {
     Constant(Sort),
     /// A stream's value when a second stream, the loop's condition, is first false.
     Exit(Sort),
+    /// Whether a stream, a loop's condition, is ever false.
+    Leaves,
+    /// Whether a stream is true until a second stream, the loop's condition, is first false.
+    Throughout,
     /// This step, applied to a value at each index between a lowest and a highest.
     Fold {
         step: Term,

@@ -1,4 +1,4 @@
-//! The `// expect:` comment.
+//! The `// expect:` and `// total:` comments.
 
 use std::fmt;
 
@@ -37,7 +37,8 @@ impl Scenario {
     /// What the `// expect:` comment says, if there is one. Nothing else reads that comment, so
     /// a mistake in it is an error only here.
     pub fn expectation(&self) -> Result<Option<Expectation>, InputError> {
-        let Some((&first, others)) = self.expectations.split_first() else {
+        let comments: Vec<Span> = self.labels("expect").map(|label| label.0).collect();
+        let Some((&first, others)) = comments.split_first() else {
             return Ok(None);
         };
         let expectation = self.read_expectation(first)?;
@@ -50,6 +51,45 @@ impl Scenario {
             }
         }
         Ok(Some(expectation))
+    }
+
+    /// What the `// total:` comment says: `holds` is verified, and `broken` a conflict. With none,
+    /// it is [`Scenario::expectation`]. A comment of several words is taken for prose.
+    pub fn total_expectation(&self) -> Result<Option<Expectation>, InputError> {
+        let mut found: Option<(Span, Expectation)> = None;
+        for (comment, words) in self.labels("total") {
+            let expectation = match words[..] {
+                ["holds"] => Expectation::Verified,
+                ["broken"] => Expectation::Conflict(None),
+                [_] => {
+                    let error = Diagnostic::new("this `// total:` comment names no verdict");
+                    return Err(self.refuse(error.label(comment, "write `holds` or `broken`")));
+                }
+                _ => continue,
+            };
+            if let Some((first, _)) =
+                found.replace((comment, expectation)).filter(|it| it.1 != expectation)
+            {
+                let error = Diagnostic::new("two `// total:` comments disagree");
+                return Err(self.refuse(
+                    error.label(comment, "remove one of them").label(first, "this is the other"),
+                ));
+            }
+        }
+        Ok(match (found, self.expectation()?) {
+            (Some((_, expectation)), _) => Some(expectation),
+            (None, Some(Expectation::Conflict(_))) => Some(Expectation::Conflict(None)),
+            (None, other) => other,
+        })
+    }
+
+    /// The comments with this key, and the words of their answers.
+    fn labels(&self, key: &'static str) -> impl Iterator<Item = (Span, Vec<&str>)> {
+        self.expectations.iter().filter_map(move |&comment| {
+            let (own, answer) = self.sources.slice(comment).split_once(':')?;
+            let answer = answer.split(['(', ',', ';', '.', '/']).next()?;
+            own.ends_with(key).then(|| (comment, answer.split_whitespace().collect()))
+        })
     }
 
     fn read_expectation(&self, comment: Span) -> Result<Expectation, InputError> {

@@ -34,7 +34,7 @@ pub struct Scenario {
     pub(super) written_edits: Option<Arc<Edits>>,
     pub(super) outputs: Vec<(Name, Kind)>,
     pub(super) invariants: Vec<Hint>,
-    /// The `// expect:` comments.
+    /// The `// expect:` and `// total:` comments.
     pub(super) expectations: Vec<Span>,
     /// The number of files that hold the versions. Later ones hold added hints.
     pub(super) files: u32,
@@ -45,6 +45,16 @@ pub struct Scenario {
 pub(crate) struct Hint {
     pub(crate) text: String,
     pub(crate) expr: Expr,
+}
+
+impl Hint {
+    /// The measures of a hint `decreases(..)`, which is about ranking functions.
+    pub(crate) fn measures(&self) -> Option<&[Expr]> {
+        match &self.expr.node {
+            ExprKind::Call(name, args) if name.node.as_str() == "decreases" => Some(args),
+            _ => None,
+        }
+    }
 }
 
 impl Clone for Hint {
@@ -61,6 +71,7 @@ impl Drop for Hint {
 
 impl Scenario {
     /// Suggests a loop invariant, such as `i@a == i@merge`. It is a candidate, and never trusted.
+    /// One of the form `decreases(n - i, tries)` suggests measures for a ranking function.
     pub fn add_invariant(&mut self, text: &str) -> Result<(), InputError> {
         const NAME: &str = "<invariant>";
         let decoded = source::decode(text.as_bytes())

@@ -39,7 +39,7 @@ pub(super) struct Stream<'a> {
     pub(super) statement: Vec<Lexeme>,
     /// The brackets that are open before `current`.
     pub(super) open: Vec<Open>,
-    /// The line comments that start with `expect:`.
+    /// The line comments that start with `expect:` or `total:`.
     pub(super) expectations: Vec<Span>,
     /// Brackets, `?`, `==>`, quantifiers and `else` that still wait for their end.
     unfinished: usize,
@@ -169,7 +169,8 @@ impl<'a> Stream<'a> {
             match lexeme.token {
                 Token::LineComment => {
                     let comment = self.text[lexeme.span.range()].trim_start_matches('/');
-                    if comment.trim_start().starts_with("expect:") {
+                    if ["expect:", "total:"].iter().any(|key| comment.trim_start().starts_with(key))
+                    {
                         self.expectations.push(lexeme.span);
                     }
                 }

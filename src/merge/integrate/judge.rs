@@ -157,7 +157,13 @@ impl<'a> Judge<'a> {
     fn learn_from(&mut self, outcome: &Outcome) -> Result<bool, Stop> {
         let mut warnings = outcome.warnings().iter();
         let stuck = warnings.find(|warning| warning.kind() == WarningKind::MergeDoesNotFinish);
-        let input = match (outcome.verdict(), stuck) {
+        let input = match (outcome.total().unwrap_or(outcome.verdict()), stuck) {
+            // A sample is of use only if base, A and B all end on it.
+            (Verdict::Conflict(conflict), _)
+                if conflict.hangs().iter().any(|hang| hang.version != Version::Merge) =>
+            {
+                None
+            }
             (Verdict::Conflict(conflict), _) => Some(conflict.input()),
             (_, Some(warning)) => warning.input.as_ref(),
             (_, None) => return Ok(false),

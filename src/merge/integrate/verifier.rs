@@ -93,6 +93,7 @@ impl Verifier<'_> {
         // A second, stable run would spend the share of the other candidates.
         (options.all_outputs, options.stable) = (false, false);
         options.notices = None;
+        options.stops_if_broken = true;
         options.emit_smt = options.emit_smt.map(|all| all.join(format!("candidate-{number}")));
         let outcome = verify::verify_with(scenario, &options, tactics)
             .map_err(|e| Stop::Failed(Error::Verify(e)))?;

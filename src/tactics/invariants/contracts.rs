@@ -9,7 +9,8 @@ use super::recursion::{larger, smaller};
 use super::table::{Layout, Table};
 use crate::certificate::{self, Formula, Rule};
 use crate::core::{
-    Expr, Names, Procedure, Program, Slot, Sort, Symbol, Term, Terms, expression, reify,
+    Expr, Machine, Names, Procedure, Program, Slot, Sort, Symbol, Term, Terms, Value, expression,
+    reify,
 };
 use crate::effort::proving::MAX_ROUNDS;
 use crate::effort::recursion::{
@@ -20,8 +21,6 @@ use crate::lang::int::Int;
 use crate::lang::interp::Input;
 use crate::lang::version::Version;
 use crate::solver::{Answer, Halt};
-use crate::tactics::machine::Machine;
-use crate::tactics::value::Value;
 
 /// A search for the contracts of some versions' procedures.
 pub(crate) struct Contracts<'a> {

@@ -83,7 +83,7 @@ impl Hint {
 impl Hints {
     pub(crate) fn new(scenario: &Scenario) -> Hints {
         let mut hints = Vec::new();
-        for written in scenario.invariants() {
+        for written in scenario.invariants().iter().filter(|hint| hint.measures().is_none()) {
             let parts = conjuncts(&written.expr);
             hints.extend(parts.iter().map(|&part| {
                 let formula = Formula::new(part.clone());

@@ -4,7 +4,10 @@ use rustc_hash::FxHashMap;
 
 use super::hints::{HintId, Hints};
 use super::learner::Learner;
-use crate::core::{Expr, Func, Loop, Op, Program, Symbol, Term, Terms, Var, expression, size};
+use crate::core::{
+    Expr, Func, Loop, Machine, Observer, Op, Program, Symbol, Term, Terms, Value, Var, expression,
+    pair, size,
+};
 use crate::effort::guessing::{EVALUATIONS, PROBED_CELLS, STATES_PER_RUN, TRACE_FUEL};
 use crate::effort::recursion::{CALL_FUEL, EXECUTED_TRIPS, MAX_EXHAUSTED};
 use crate::kernel::Product;
@@ -12,8 +15,6 @@ use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::int::Int;
 use crate::lang::interp::Input;
 use crate::solver::{Evaluator, Interpretation};
-use crate::tactics::machine::{Machine, Observer};
-use crate::tactics::value::{Value, pair};
 
 pub(super) fn observe(
     terms: &Terms,

@@ -5,12 +5,14 @@ use proptest::prelude::*;
 
 use super::{FUEL, Observation, Subject, config, kernel};
 use crate::certificate::{Claim, Keep, Relation, Rule, Variable};
-use crate::core::{Names, Output, Program, Sort, Start, Stmt, Var, each_statement, size};
+use crate::core::{
+    Machine, Names, Output, Program, Sort, Start, Stmt, Stop, Var, each_statement, size,
+};
 use crate::kernel::{Product, slice};
 use crate::lang::budget::Deadline;
 use crate::lang::interp::End;
 use crate::lang::version::Version;
-use crate::tactics::{Adjustment, Fusing, Machine, Plan, Stop};
+use crate::tactics::{Adjustment, Fusing, Plan};
 
 const NEVER: Deadline = Deadline::NEVER;
 

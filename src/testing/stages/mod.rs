@@ -16,14 +16,14 @@ use proptest::test_runner::{Config, RngSeed};
 
 use super::generate;
 use crate::certificate::{Claim, Relation};
-use crate::core::{Output, Program, Start};
+use crate::core::{Output, Program, Start, pair};
 use crate::kernel::{Kernel, Ledger, Settings};
 use crate::lang::budget::Deadline;
 use crate::lang::int::Int;
 use crate::lang::interp::{self, End, Input, Run};
 use crate::lang::scenario::Scenario;
 use crate::lang::version::Version;
-use crate::tactics::{Budget, Goal, Rewriting, Tactic, pair, shared_code};
+use crate::tactics::{Budget, Goal, Rewriting, Tactic, shared_code};
 use crate::witness::ConflictKind;
 
 const FUEL: u64 = 3_000;

@@ -5,12 +5,11 @@ use proptest::prelude::*;
 
 use super::{FUEL, Observation, Subject, config, generate, kernel};
 use crate::certificate::{Claim, Relation, Rule};
-use crate::core::{Fragment, Start, Stmt};
+use crate::core::{Fragment, Machine, Start, Stmt};
 use crate::kernel::numbered_statements;
 use crate::lang::budget::Deadline;
 use crate::lang::int::Int;
 use crate::lang::version::Version;
-use crate::tactics::Machine;
 
 const NEVER: Deadline = Deadline::NEVER;
 

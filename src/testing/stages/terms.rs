@@ -4,13 +4,15 @@ use fastrand::Rng;
 use proptest::prelude::*;
 
 use super::{Observation, Subject, cases, config, generate};
-use crate::core::{Executor, Expr, Func, Names, Op, Operator, Sort, Symbol, Term, Terms, Unbound};
+use crate::core::{
+    Executor, Expr, Func, Names, Op, Operator, Sort, Symbol, Term, Terms, Unbound, Value, pair,
+};
 use crate::lang::budget::Deadline;
 use crate::lang::int::Int;
 use crate::lang::interp::Input;
 use crate::lang::version::Version;
 use crate::solver::{Answer, Arithmetic, Evaluator, Interpretation, Session};
-use crate::tactics::{Bounds, CaseSplit, Rewriting, Value, pair, unroll};
+use crate::tactics::{Bounds, CaseSplit, Rewriting, unroll};
 
 const NEVER: Deadline = Deadline::NEVER;
 

@@ -1,11 +1,14 @@
-//! Runs core programs, for the traces that invariants and alignments are learnt from.
+//! Runs core programs: for the traces that tactics learn from, and to reach the state from which
+//! a run goes on for ever.
 
 use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
+use super::code::{Expr, Ghost, Loop, Operator, Stmt};
+use super::ids::{Procedure, Var};
+use super::names::Names;
 use super::value::{Value, pair};
-use crate::core::{Expr, Ghost, Loop, Names, Operator, Procedure, Stmt, Var};
 use crate::effort::guessing::LARGE_NUMBERS;
 use crate::effort::search::MAX_CALL_DEPTH;
 use crate::lang::budget::{Deadline, MAX_VALUE_BITS, Ticker};
@@ -24,12 +27,42 @@ pub(crate) enum Stop {
 pub(crate) trait Observer {
     /// Called at the head of a loop that was entered, after `trips` trips, the last time too.
     fn at_head(&mut self, repeat: &Loop, trips: usize, machine: &Machine<'_>);
+
+    /// Called when a loop's condition holds. If it says so, the run stops in that state.
+    fn stops_before_trip(&mut self, _: &Loop) -> bool {
+        false
+    }
+
+    /// Called when a loop's condition is false.
+    fn leaves(&mut self, _: &Loop) {}
+}
+
+/// A recursive call that had not returned when the run stopped.
+#[derive(Clone)]
+pub(crate) struct OpenCall {
+    /// Its position among the run's recursive calls, from 1.
+    pub(crate) number: usize,
+    pub(crate) callee: Procedure,
+    inputs: Vec<Value>,
+}
+
+impl OpenCall {
+    /// A machine that is about to run the call's body.
+    pub(crate) fn start<'a>(&self, of: &Machine<'a>, fuel: u64, deadline: Deadline) -> Machine<'a> {
+        let mut machine = Machine::new(of.names, of.input, fuel, deadline);
+        let definition = of.names.procedure(self.callee);
+        for (slot, value) in definition.inputs.iter().zip(&self.inputs) {
+            machine.set(slot.of(definition.version), value.clone());
+        }
+        machine
+    }
 }
 
 impl Observer for () {
     fn at_head(&mut self, _: &Loop, _: usize, _: &Machine<'_>) {}
 }
 
+#[derive(Clone)]
 pub(crate) struct Machine<'a> {
     pub(crate) names: &'a Names,
     pub(crate) input: &'a Input,
@@ -42,6 +75,11 @@ pub(crate) struct Machine<'a> {
     /// The last call, whose outputs are read one by one. They are absent if it failed an `assume`.
     last_call: Option<(Procedure, Vec<Value>, Option<Vec<Value>>)>,
     depth: usize,
+    calls: usize,
+    /// The run stops as it makes the recursive call with this number.
+    pub(crate) stops_at_call: Option<usize>,
+    /// Innermost first.
+    pub(crate) unreturned: Vec<OpenCall>,
     pub(crate) fuel: u64,
     ticker: Ticker,
 }
@@ -56,6 +94,9 @@ impl<'a> Machine<'a> {
             bound: Vec::new(),
             last_call: None,
             depth: 0,
+            calls: 0,
+            stops_at_call: None,
+            unreturned: Vec::new(),
             fuel,
             ticker: deadline.ticker(),
         }
@@ -101,6 +142,9 @@ impl<'a> Machine<'a> {
                 Stmt::Loop(repeat) => {
                     let mut trips = 0;
                     while self.holds(&repeat.cond)? {
+                        if observer.stops_before_trip(repeat) {
+                            return Err(Stop::Exhausted);
+                        }
                         self.spend()?;
                         observer.at_head(repeat, trips, self);
                         self.run(&repeat.body, observer)?;
@@ -109,6 +153,7 @@ impl<'a> Machine<'a> {
                     if trips > 0 {
                         observer.at_head(repeat, trips, self);
                     }
+                    observer.leaves(repeat);
                 }
             }
         }
@@ -149,7 +194,9 @@ impl<'a> Machine<'a> {
             .zip(&inputs)
             .for_each(|(slot, value)| self.set(slot.of(definition.version), value.clone()));
         self.depth += 1;
-        let ended = self.run(&definition.body, &mut ());
+        self.calls += 1;
+        let (number, stops) = (self.calls, self.stops_at_call == Some(self.calls));
+        let ended = if stops { Err(Stop::Exhausted) } else { self.run(&definition.body, &mut ()) };
         self.depth -= 1;
         let outputs =
             definition.outputs.iter().map(|slot| self.value(slot.of(definition.version))).collect();
@@ -157,7 +204,10 @@ impl<'a> Machine<'a> {
         let outputs = match ended {
             Ok(()) => Some(outputs),
             Err(Stop::AssumeFailed) => None,
-            Err(Stop::Exhausted) => return Err(Stop::Exhausted),
+            Err(Stop::Exhausted) => {
+                self.unreturned.push(OpenCall { number, callee, inputs });
+                return Err(Stop::Exhausted);
+            }
         };
         self.last_call = Some((callee, inputs, outputs.clone()));
         Ok(outputs)

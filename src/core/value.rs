@@ -4,7 +4,7 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use crate::core::Start;
+use super::names::Start;
 use crate::lang::int::Int;
 use crate::lang::interp::Input;
 use crate::lang::syntax::ast::Name;
