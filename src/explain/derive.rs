@@ -2,19 +2,21 @@
 
 use indexmap::IndexMap;
 
+use super::endings::ending;
 use super::obligations::{Obligations, claims};
 use super::rules::Explainer;
 use super::sites::{Sites, lines};
 use super::tree::{Derivation, Step};
 use super::words::{code, listed, named};
+use crate::certificate::EndingClaim::{self, Ends, Repairs};
 use crate::certificate::Leaf;
 use crate::core::{Program, WAYS};
-use crate::kernel::{Kernel, Ledger, Proof, Settings};
+use crate::kernel::{Kernel, Ledger, Proof, Settings, supplies};
 use crate::lang::budget::{Deadline, with_deep_stack};
 use crate::lang::diff::Edits;
 use crate::lang::scenario::Scenario;
 use crate::lang::syntax::print;
-use crate::lang::version::Version;
+use crate::lang::version::Version::{self, A, B, Base, Merge};
 
 impl Derivation {
     /// The derivation of a proof, which must be of this scenario. It starts no solver.
@@ -48,8 +50,18 @@ pub(crate) fn derive(
         });
         lemmas.push(Step { premises, ..Step::new("lemma", claims(lemma)) });
     }
-    let conclusion = Step { premises: lemmas, ..conclusion(program, &ledger) };
+    let endings = proof.map_or(&[][..], |proof| &proof.certificate().endings);
+    lemmas.extend(endings.iter().map(|lemma| ending(program, lemma, deadline)));
+    let mut conclusion = Step { premises: lemmas, ..conclusion(program, &ledger) };
+    if is_total(&endings.iter().map(|lemma| &lemma.claim).collect::<Vec<_>>()) {
+        conclusion.text += "; by the lemmas on how runs end, the merge is total too";
+    }
     Derivation { diff: diff(program, edits), conclusion }
+}
+
+fn is_total(known: &[&EndingClaim]) -> bool {
+    let premises = [Ends(Merge, vec![Base, A, B]), Repairs(A), Repairs(B)];
+    premises.iter().all(|premise| supplies(known, premise))
 }
 
 fn diff(program: &Program, edits: &Edits) -> Step {

@@ -7,10 +7,11 @@ use rustc_hash::FxHashMap;
 use super::align::Columns;
 use super::obligations::Obligations;
 use super::sites::{as_fused, versions_of};
+use super::stated::stated_pairing;
 use super::tree::{Fact, Step, Summary};
 use super::walk::{Walk, all};
 use super::words::{alike, code, listed};
-use crate::certificate::{Definition, Pairing, Part};
+use crate::certificate::{Pairing, Part};
 use crate::core::{
     Executor, Loop, Slot, Sort, Stmt, Symbol, Term, Terms, Unbound, Var, reify, written,
 };
@@ -66,7 +67,7 @@ impl Walk<'_> {
         let active: Vec<Term> =
             members.iter().map(|own| self.executor.evaluate(&own.active)).collect();
         let in_lockstep = active.iter().all(|&cond| cond == active[0]);
-        let mut text = match &pairing.loops[..] {
+        let text = match &pairing.loops[..] {
             [only] => format!("the loop {only} runs alone"),
             loops if in_lockstep && pairing.waits.is_empty() => {
                 format!(
@@ -78,17 +79,11 @@ impl Walk<'_> {
                 format!("the loops {} run together, each while its condition holds", listed(loops))
             }
         };
-        for wait in &pairing.waits {
-            text += &format!("; {} waits while `{}`", wait.waiting, wait.cond);
-        }
-        let equations = pairing.definitions.iter().map(Definition::equation);
         let mut step = Step {
             lines: self.sites.lines(members.iter().map(|member| member.span)),
             code: code(members.iter().map(|member| (member.version, self.header(member.span)))),
-            invariant: invariant(pairing, self.versions),
-            hints: equations.chain(pairing.facts.iter().map(ToString::to_string)).collect(),
             obligations: paired.obligations.of(|part| part == Part::Pairing(at)),
-            ..Step::new("loops", text)
+            ..stated_pairing(pairing, text, self.versions.len())
         };
 
         let cond = self.executor.evaluate(&repeat.cond);
@@ -208,25 +203,4 @@ impl Walk<'_> {
         let groups = alike(found.into_iter().map(|(_, version, summary)| (version, summary)));
         Ok(groups.into_iter().map(|(versions, own)| Summary { versions, ..own }).collect())
     }
-}
-
-/// The invariant, with the equations between copies of one variable chained.
-fn invariant(pairing: &Pairing, versions: &[Version]) -> Vec<Fact> {
-    let (mut chains, mut others) = (indexmap::IndexMap::<_, Vec<String>>::new(), Vec::new());
-    for definition @ Definition { variable, version, value, .. } in &pairing.definitions {
-        let (copy, value) = (|own: Version| variable.tagged(own).to_string(), value.to_string());
-        match Version::ALL.into_iter().any(|own| copy(own) == value) {
-            true => {
-                chains.entry((variable, value.clone())).or_insert(vec![value]).push(copy(*version))
-            }
-            false => others.push(definition.equation()),
-        }
-    }
-    let chains =
-        chains.into_iter().map(|((variable, _), copies)| match copies.len() == versions.len() {
-            true => Fact::Agree(variable.to_string(), copies),
-            false => Fact::Formula(copies.join(" == ")),
-        });
-    let others = others.into_iter().chain(pairing.facts.iter().map(ToString::to_string));
-    chains.chain(others.map(Fact::Formula)).collect()
 }

@@ -20,12 +20,14 @@
 
 mod align;
 mod derive;
+mod endings;
 mod facts;
 mod loops;
 mod obligations;
 mod rules;
 mod sites;
 mod sketch;
+mod stated;
 mod tree;
 mod walk;
 mod words;

@@ -6,19 +6,18 @@ use rustc_hash::FxHashMap;
 
 use super::loops::Paired;
 use super::obligations::Obligations;
-use super::sites::{Located, Sites, lines};
+use super::sites::{Located, Sites};
+use super::stated::{contract, loop_span, reshaping};
 use super::tree::{Fact, Step};
 use super::walk::Walk;
-use super::words::{code, listed};
+use super::words::listed;
 use crate::certificate::{
-    Choice, Contract, Formula, Keep, Leaf, Lemma, LoopName, Pairing, Part, Reshape, Rule, Value,
-    Variable,
+    Choice, Keep, Leaf, Lemma, LoopName, Pairing, Part, Rule, Value, Variable,
 };
-use crate::core::{Executor, Names, Program, Stmt, Terms, Unbound, each_statement, written};
+use crate::core::{Executor, Names, Stmt, Terms, Unbound, written};
 use crate::kernel::{Error, Kernel, Product, Subgoal, invariants, writers};
 use crate::lang::budget::OutOfTime;
 use crate::lang::source::Span;
-use crate::lang::syntax::wording::count;
 
 pub(super) struct Explainer<'a, 'p> {
     pub(super) kernel: &'a mut Kernel<'p>,
@@ -96,27 +95,7 @@ impl Explainer<'_, '_> {
                 let text = "these hold of all calls that return, by induction on their depth";
                 (Step { premises: contracts.collect(), ..Step::new("induction", text) }, Vec::new())
             }
-            Rule::Reshape(name, how) => {
-                let (rule, effect) = match how {
-                    Reshape::Peel(trips) => {
-                        ("peel", format!("has {} unrolled in front of it", count(trips, "trip")))
-                    }
-                    Reshape::Follow(trips) => {
-                        let trips = count(trips, "trip");
-                        (
-                            "follow",
-                            format!("makes {trips} for each of the other's, and then finishes"),
-                        )
-                    }
-                    Reshape::Sink(_) => {
-                        ("sink", "keeps step with the other's inner loop".to_owned())
-                    }
-                    Reshape::Join => {
-                        ("join", "is fused with the next, which is independent of it".to_owned())
-                    }
-                };
-                (Step::new(rule, format!("the loop {name} {effect}")), place(before, name))
-            }
+            Rule::Reshape(name, how) => (reshaping(name, how), place(before, name)),
         };
         Step { lines: self.sites.lines(spans), ..step }
     }
@@ -259,27 +238,6 @@ impl Explainer<'_, '_> {
     }
 }
 
-fn contract(program: &Program, Contract { calls, given, ensures, .. }: &Contract) -> Step {
-    let scenario = &program.scenario;
-    let spans = calls
-        .iter()
-        .filter_map(|(own, name)| Some((*own, scenario.program(*own).definitions.get(name)?.span)));
-    let names: Vec<String> = calls.iter().map(|(own, name)| format!("`{name}` in {own}")).collect();
-    let facts = |all: &[Formula]| all.iter().map(|it| Fact::Formula(it.to_string())).collect();
-    Step {
-        lines: lines(program, spans.clone().map(|own| own.1)),
-        code: code(spans.map(|(own, span)| (own, scenario.sources().slice(span).to_owned()))),
-        before: facts(given),
-        after: facts(ensures),
-        ..Step::new("calls", format!("a contract for a call of {}", listed(&names)))
-    }
-}
-
 fn place(goal: &Subgoal<'_>, name: LoopName) -> Vec<Span> {
-    let mut spans = Vec::new();
-    each_statement(&goal.code[name.version.index()], &mut |stmt| match stmt {
-        Stmt::Loop(repeat) if repeat.name() == Some(name) => spans.push(repeat.span),
-        _ => {}
-    });
-    spans
+    loop_span(&goal.code[name.version.index()], name)
 }

@@ -48,6 +48,9 @@ fn lemma(lemma: &Step) -> Line {
     let leaf = lemma.premises.last().map_or("", |leaf| leaf.rule);
     details.extend(steps.into_iter().filter_map(|step| choice(step, leaf)));
     let text = match leaf {
+        _ if lemma.rule == "ending" => {
+            return heading(format!("By `{leaf}`, {}.", lemma.text), details);
+        }
         "identical" => "Versions with the same code agree:",
         "execute" => {
             "By rewriting, with each loop summarised by the slice that each variable depends on:"
@@ -81,9 +84,9 @@ fn choice(step: &Step, leaf: &str) -> Option<Line> {
             heading(format!("at {place}, {}, by induction", step.text), given.chain(ensures))
         }
         "loop-summary" if leaf != "execute" => line(format!("the loop at {place} is summarised")),
-        "lemma" | "summarise" | "slice" | "identical" | "execute" | "product" | "shared"
-        | "statements" | "hole" | "summary" | "loop-summary" | "if" | "else" | "fold"
-        | "induction" => return None,
+        "lemma" | "ending" | "summarise" | "slice" | "identical" | "execute" | "product"
+        | "shared" | "statements" | "hole" | "summary" | "loop-summary" | "if" | "else"
+        | "fold" | "induction" => return None,
         _ if firsts.is_empty() => line(step.text.clone()),
         _ => line(format!("at {place}, {}", step.text)),
     })

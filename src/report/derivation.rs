@@ -61,7 +61,11 @@ impl<'a> DerivationReport<'a> {
         let flags = FLAGS.iter().filter(|(name, _)| {
             page.text.contains(&format!(" {name}")) || page.text.contains(&format!("!{name}"))
         });
-        let legend: String = flags.map(|(name, meaning)| format!("\n`{name}` {meaning}")).collect();
+        let mut legend: String =
+            flags.map(|(name, meaning)| format!("\n`{name}` {meaning}")).collect();
+        if all.iter().any(|step| matches!(step.rule, "calls" | "return")) {
+            legend += "\n`_f_k` is the parameter `k` of `f`, and `@old` marks a value at the start of a call.";
+        }
         if legend.is_empty() { page.text } else { page.text + &legend + "\n" }
     }
 

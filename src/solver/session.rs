@@ -96,7 +96,9 @@ pub(crate) struct Session {
     pub(crate) bytes: usize,
     /// Wait for a solver that overruns its effort, so that only the deadline reads the clock.
     pub(crate) is_patient: bool,
-    /// Whether the clock has cut a query short before the deadline.
+    /// Start no solver, and leave every query undecided.
+    pub(crate) is_offline: bool,
+    /// Whether the clock has cut some work short before the deadline.
     pub(crate) has_overrun: bool,
 }
 
@@ -113,6 +115,7 @@ impl Session {
             queries: 0,
             bytes: 0,
             is_patient: false,
+            is_offline: false,
             has_overrun: false,
         }
     }
@@ -245,6 +248,9 @@ impl Session {
     /// Runs a script that ends in `(check-sat)`, and tells whether that was satisfiable.
     fn check(&mut self, logic: &str, script: &str) -> Result<Option<bool>, Halt> {
         self.deadline.check()?;
+        if self.is_offline {
+            return Ok(None);
+        }
         // Z3 4 keeps the limit that is in force at a `push`, so it is set before each.
         let (option, steps) = match self.start(logic)? {
             Dialect::Z3 => (":rlimit", Z3_STEPS),

@@ -80,7 +80,7 @@ fn reproducibly(
     Ok(if is_better { second } else { first })
 }
 
-/// Also tells whether a solver was killed for overrunning its effort.
+/// Also tells whether the clock cut some work short before the time limit.
 fn run(
     program: &Program,
     edits: &Edits,
@@ -130,7 +130,10 @@ fn run(
     // How far the search got by the time limit differs from run to run.
     let is_explained = options.explain && !(options.stable && out_of_time);
     let derivation = is_explained.then(|| {
-        let lemmas = check_outputs(&mut goal.kernel, &certificate, &[]).ok();
+        let lemmas = match &verdict {
+            Verdict::Verified(proof) => Some(proof.clone()),
+            _ => check_outputs(&mut goal.kernel, &certificate, &[]).ok(),
+        };
         derive(program, edits, lemmas.as_ref(), tidying_deadline(deadline))
     });
     let session = &goal.kernel.prover.session;

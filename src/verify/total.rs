@@ -3,6 +3,7 @@
 use super::finishing;
 use super::options::Options;
 use super::outcome::{Unknown, Verdict, Warning};
+use super::unknown;
 use crate::certificate::{Certificate, EndingClaim, EndingLemma};
 use crate::core::{Loop, Stmt, each_statement};
 use crate::effort::finishing::LONG_FUEL;
@@ -92,11 +93,15 @@ impl Total {
         budget: Budget,
     ) {
         let (deadline, parts) = (goal.deadline(), SHARE_OF_TIME[usize::from(options.total)]);
-        goal.kernel.prover.session.deadline = deadline.within(options.timeout / parts);
+        // A patient run reads the clock only at the time limit.
+        let is_patient = goal.kernel.prover.session.is_patient;
+        let share = if is_patient { deadline } else { deadline.within(options.timeout / parts) };
+        goal.kernel.prover.session.deadline = share;
         self.halt = self.run(goal, stages, budget).err();
         if let Some(Halt::Solver(_)) = self.halt {
             _ = self.run(goal, &[Stage::LongInputs, Stage::ManyInputs], budget);
         }
+        goal.kernel.prover.session.has_overrun |= share.check().is_err();
         goal.kernel.prover.session.deadline = deadline;
     }
 
@@ -287,8 +292,15 @@ impl Total {
             "allow more time with --timeout",
         ];
         let advice = &advice[..1 + usize::from(matches!(self.halt, Some(Halt::OutOfTime)))];
+        let places: Vec<_> = loops.iter().take(MOST_LOOPS.1).map(label).collect();
+        let mut unmet = unknown::undecided(&goal.program.scenario, None);
+        unmet.message = format!("it remains to be shown that {claim}");
+        if let Some((first, others)) = places.split_first() {
+            ((unmet.span, unmet.label), unmet.related) = (first.clone(), others.to_vec());
+        }
         Unknown {
-            places: loops.iter().take(MOST_LOOPS.1).map(label).collect(),
+            places,
+            obligations: vec![unmet],
             advice: advice.iter().map(ToString::to_string).collect(),
             ..Unknown::because(reason)
         }

@@ -126,7 +126,7 @@ pub(super) fn explain(
 }
 
 /// The obligation to show where no attempt has left a finer one.
-fn undecided(scenario: &Scenario, output: Option<&str>) -> Unmet {
+pub(super) fn undecided(scenario: &Scenario, output: Option<&str>) -> Unmet {
     let names = output.into_iter().chain(scenario.outputs().iter().map(|(name, _)| name.as_str()));
     let first_use =
         |name| Version::ALL.into_iter().rev().find_map(|own| scenario.first_use(own, name));

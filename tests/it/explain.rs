@@ -101,6 +101,19 @@ fn an_induction_shows_each_contract() {
 }
 
 #[test]
+fn a_total_proof_shows_why_the_merge_ends() {
+    let text = "base { out[0] := 0; } a { out[0] := 0; } b { out[0] := 0; }
+                merge { while (x > 0) { x := x / 2; } out[0] := 0; }";
+    let sandbox = Sandbox::with(&[("s.merge", text)]);
+    assert!(steps(&derivation(&sandbox, &[]), "ending").is_empty());
+    let tree = derivation(&sandbox, &["--total"]);
+    assert_eq!(first_lines(steps(&tree, "rank")[0]), [2]);
+    let ranked = steps(&tree, "ending").into_iter().find(|own| !steps(own, "rank").is_empty());
+    assert_eq!(steps(ranked.unwrap(), "product")[0]["obligations"][0]["by"], "solver");
+    assert!(tree["text"].as_str().unwrap().ends_with("total too"), "{tree}");
+}
+
+#[test]
 fn a_long_derivation_folds_its_routine_steps() {
     let version = |step: usize| -> String {
         (0..40).map(|at| format!("x{at} := y + {}; out[{at}] := x{at};\n", at * step)).collect()
