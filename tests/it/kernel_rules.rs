@@ -85,6 +85,23 @@ fn a_choice_is_checked_in_code_that_no_step_has_changed() {
 }
 
 #[test]
+fn a_loop_is_not_joined_with_one_that_reads_its_result() {
+    let code =
+        |read| format!("while (i < n) {{ i++; }} while (j < n) {{ j++; out[0] := {read}; }}");
+    assert_eq!(checked(&code("j"), &code("j"), "join base#1; join merge#1; identical;"), "Proved");
+    assert_eq!(checked(&code("i"), &code("i"), "join base#1; identical;"), "NotIndependent");
+}
+
+#[test]
+fn equalities_prove_an_output_only_in_one_of_the_three_ways() {
+    let program = pair("out[0] := 0;", "out[0] := 1;");
+    let text = "mergeproof proof 1 prove base == a for out and base == b for out { identical; }";
+    let certificate = Certificate::parse("three.proof", text).unwrap();
+    let error = check(&mut Kernel::new(&program, &settings()), &certificate).unwrap_err();
+    assert_eq!(error.to_string(), "the lemmas do not show that `out[0]` is conflict-free");
+}
+
+#[test]
 fn a_fold_has_its_direction_and_its_range() {
     let base = "if (m) { for (i := 0; i < n; i++) { s := 2 * s + f(i); } } out[0] := s;";
     let folds = "execute { fold base#1 for s; fold merge#1 for s; }";
