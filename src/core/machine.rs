@@ -219,7 +219,7 @@ impl<'a> Machine<'a> {
     }
 
     /// The value of an expression of any sort.
-    fn whole(&mut self, expr: &Expr) -> Result<Value, Stop> {
+    pub(crate) fn whole(&mut self, expr: &Expr) -> Result<Value, Stop> {
         Ok(match expr {
             Expr::Var(var) => self.load(*var).clone(),
             Expr::Ghost(Ghost::Old(var)) => {

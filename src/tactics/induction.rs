@@ -32,6 +32,9 @@ pub(crate) enum Scope {
     Loops,
     /// As `Loops`, for a user's hints, which may be nonlinear whatever is guessed beside them.
     Hinted,
+    /// For hints that say what each loop computes: every loop on its own, with calls unfolded to
+    /// this depth.
+    Specified(usize),
     /// All four versions, with everything that decides whether they finish.
     Unsliced,
 }
@@ -42,7 +45,10 @@ impl Tactic for Induction {
     fn run(&self, goal: &mut Goal<'_>, _: Budget) -> Result<Ending, Halt> {
         let (&Induction(scope, guesses), samples) = (self, goal.samples()?);
         goal.kernel.prover.session.limits.nonlinear |= guesses == Guesses::Polynomial
-            || matches!(scope, Scope::Summaries | Scope::Hinted | Scope::Calls(_));
+            || matches!(
+                scope,
+                Scope::Summaries | Scope::Hinted | Scope::Calls(_) | Scope::Specified(_)
+            );
         let open = goal.open_outputs();
         let together = guesses == Guesses::Equalities && open.len() > FEW_OUTPUTS;
         let mut batches: BTreeMap<(usize, Vec<Relation>), Vec<Output>> = BTreeMap::new();
@@ -105,14 +111,18 @@ impl Induction {
     ) -> Result<(Vec<Rule>, Ending), Halt> {
         let (&Induction(scope, guesses), mut versions) = (self, relation.versions());
         versions.sort_unstable();
-        let Scope::Calls(depth) = scope else {
-            let is_wanted = goal.program.names.procedures().len() > 0 && scope != Scope::Summaries;
+        if goal.program.names.procedures().len() == 0 {
+            return Ok((Vec::new(), Ending::Exhausted));
+        }
+        let (Scope::Calls(depth) | Scope::Specified(depth)) = scope else {
+            let is_wanted = scope != Scope::Summaries;
             let known = goal.contracts.iter().rfind(|(key, _)| {
                 key.0 == versions && key.1 <= USUAL_DEPTH && key.2 == Guesses::Equalities
             });
             let steps = known.map_or(vec![Rule::Unfold(USUAL_DEPTH)], |(_, found)| found.0.clone());
             return Ok((if is_wanted { steps } else { Vec::new() }, Ending::Exhausted));
         };
+        let guesses = if scope == Scope::Specified(depth) { Guesses::Polynomial } else { guesses };
         let key = (versions, depth, guesses, goal.kernel.prover.session.limits.effort);
         if !goal.contracts.contains_key(&key) {
             let (program, states) = (goal.program, summarised_states(goal)?);
@@ -162,6 +172,7 @@ impl Induction {
             Scope::Summaries | Scope::Calls(_) => (Keep::Assumes, Fusing::Nothing),
             Scope::EditedLoops => (Keep::Assumes, Fusing::Edited),
             Scope::Loops | Scope::Hinted => (Keep::Assumes, Fusing::All),
+            Scope::Specified(_) => (Keep::Assumes, Fusing::Apart),
             Scope::Unsliced => (Keep::Termination, Fusing::All),
         };
         let mut plan = Plan::sliced(goal.claim(relation, outputs), keep, fusing);
@@ -175,7 +186,9 @@ impl Induction {
             (Scope::Summaries, _) => {
                 found.unrolled.into_iter().chain([Adjustments::new()]).collect()
             }
-            (Scope::EditedLoops | Scope::Calls(_), _) => vec![Adjustments::new()],
+            (Scope::EditedLoops | Scope::Calls(_) | Scope::Specified(_), _) => {
+                vec![Adjustments::new()]
+            }
             _ if !found.has_loops => Vec::new(),
             (Scope::Loops, Guesses::Polynomial) if !found.has_products => Vec::new(),
             (Scope::Loops, Guesses::Equalities | Guesses::Linear) => {

@@ -12,6 +12,8 @@ pub(crate) enum Fusing {
     Nothing,
     /// All but those whose code is the same in every version.
     Edited,
+    /// Each on its own, for invariants that say what it computes.
+    Apart,
     All,
 }
 
@@ -55,7 +57,11 @@ impl Plan {
             }
         }
         let (goal, mut pairings) = (kernel.subgoal(claims, &steps)?, Vec::new());
-        if self.fusing != Fusing::Nothing {
+        if self.fusing == Fusing::Apart {
+            goal.versions
+                .iter()
+                .for_each(|own| self.pair(goal.program, &[&goal.code[own.index()]], &mut pairings));
+        } else if self.fusing != Fusing::Nothing {
             let blocks: Vec<&[Stmt]> =
                 goal.versions.iter().map(|own| &*goal.code[own.index()]).collect();
             self.pair(goal.program, &blocks, &mut pairings);

@@ -6,7 +6,7 @@ use crate::effort::proving::LONG_PROGRAM;
 use crate::effort::search::DEPTHS;
 use crate::kernel::Halt;
 use crate::tactics::Guesses::{Conditional, Equalities, Horn, Linear, Polynomial};
-use crate::tactics::Scope::{Calls, EditedLoops, Hinted, Loops, Summaries, Unsliced};
+use crate::tactics::Scope::{Calls, EditedLoops, Hinted, Loops, Specified, Summaries, Unsliced};
 use crate::tactics::{
     AlongRuns, Budget, CaseSplit, Ending, Goal, Induction, NameDroppedHints, Paper, Reversal,
     Rewriting, Sweep, Tactic, Testing, Unrolling,
@@ -29,15 +29,19 @@ fn auto(tests: bool) -> Vec<Box<dyn Tactic>> {
     // One query about all of a long program costs far more than many about its edits.
     let long: Condition = |goal| goal.program.size > LONG_PROGRAM;
     let short: Condition = |goal| goal.program.size <= LONG_PROGRAM;
-    let hinted: Condition = |goal| !goal.program.scenario.invariants().is_empty();
-    let recursive: Condition = |goal| goal.program.names.procedures().len() > 0;
+    let (hinted, recursive): (Condition, Condition) = (is_hinted, is_recursive);
     vec![
         Box::new(Rewriting),
         Box::new(When(testing, Testing::First)),
         Box::new(CaseSplit),
         Box::new(When(testing, Testing::Small)),
         Box::new(When(hinted, Induction(Hinted, Equalities))),
+        Box::new(When(hinted, Induction(Specified(2), Linear))),
         Box::new(When(hinted, Induction(Hinted, Linear))),
+        Box::new(When(
+            |goal| is_hinted(goal) && is_recursive(goal),
+            Induction(Specified(3), Linear),
+        )),
         Box::new(NameDroppedHints),
         Box::new(When(long, Sweep)),
         Box::new(When(short, Induction(Summaries, Equalities))),
@@ -82,6 +86,14 @@ pub(crate) fn brief_search() -> Vec<Box<dyn Tactic>> {
         Box::new(Unrolling(DEPTHS[1])),
         Box::new(Unrolling(DEPTHS[2])),
     ]
+}
+
+fn is_hinted(goal: &Goal<'_>) -> bool {
+    !goal.program.scenario.invariants().is_empty()
+}
+
+fn is_recursive(goal: &Goal<'_>) -> bool {
+    goal.program.names.procedures().len() > 0
 }
 
 type Condition = fn(&Goal<'_>) -> bool;

@@ -5,19 +5,13 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::calls::{Link, Outline, all_callees, links_by_name, links_of_calls, outlines};
 use super::guesses::Guesses;
-use super::recursion::{larger, smaller};
-use super::table::{Layout, Table};
+use super::relation::{Relation, matching_outputs};
+use super::transitions::{Transition, transitions};
 use crate::certificate::{self, Formula, Rule};
-use crate::core::{
-    Expr, Machine, Names, Procedure, Program, Slot, Sort, Symbol, Term, Terms, Value, expression,
-    reify,
-};
+use crate::core::{Names, Procedure, Program, Symbol, Term, Terms, reify};
 use crate::effort::proving::MAX_ROUNDS;
-use crate::effort::recursion::{
-    ARGUMENTS, CALL_FUEL, CALL_SAMPLES, MAX_CONTRACTS, MAX_FACTORS, MAX_TESTS,
-};
+use crate::effort::recursion::MAX_CONTRACTS;
 use crate::kernel::{Call, Contract, Prover, Theory};
-use crate::lang::int::Int;
 use crate::lang::interp::Input;
 use crate::lang::version::Version;
 use crate::solver::{Answer, Halt};
@@ -34,13 +28,6 @@ pub(crate) struct Contracts<'a> {
     pub(crate) versions: Vec<(Version, Vec<Call>)>,
     /// Set once an answer is used that more effort might overturn.
     pub(crate) is_provisional: bool,
-}
-
-/// A contract whose conclusions are whatever fits the calls seen.
-struct Candidate {
-    contract: Contract<Term>,
-    links: Vec<Link>,
-    table: Table,
 }
 
 type Pair = [(Version, Procedure); 2];
@@ -65,11 +52,19 @@ impl Contracts<'_> {
             owners.iter().filter(|_| self.guesses > Guesses::Equalities).take(MAX_CONTRACTS);
         let singles: Vec<_> = singles.map(|(&own, &version)| (version, own)).collect();
         let singles = singles.into_iter().map(|own| self.single(own, &pairs, &outlines)).collect();
-        let doubles = pairs
+        let mut doubles: Vec<Relation> = pairs
             .iter()
             .flat_map(|&pair| self.doubles(pair, &outlines))
             .take(MAX_CONTRACTS)
             .collect();
+        if self.guesses > Guesses::Equalities {
+            let versions = Vec::from_iter(self.versions.iter().map(|own| own.0));
+            let transitions =
+                transitions(&mut self.prover.terms, self.program, &versions, deadline)?;
+            doubles.extend(
+                transitions.into_iter().take(MAX_CONTRACTS).filter_map(|own| self.stepped(own)),
+            );
+        }
 
         let (mut theory, mut steps) =
             (Theory { depth: self.depth, contracts: Vec::new() }, vec![Rule::Unfold(self.depth)]);
@@ -89,7 +84,7 @@ impl Contracts<'_> {
         call: (Version, Procedure),
         pairs: &[Pair],
         outlines: &IndexMap<Procedure, Outline>,
-    ) -> Candidate {
+    ) -> Relation {
         let (names, terms) = (&self.program.names, &mut self.prover.terms);
         let contract = Contract { calls: vec![call], given: Vec::new(), ensures: Vec::new() };
         let inputs = contract.arbitrary_calls(terms, names).remove(0).1;
@@ -101,11 +96,11 @@ impl Contracts<'_> {
                 Some(inputs[links.iter().find(|link| link.1 == at)?.0])
             }));
         }
-        self.candidate(contract, Vec::new(), tests)
+        self.relation(contract, Vec::new(), tests)
     }
 
     /// One for each set of links that some output needs.
-    fn doubles(&mut self, pair: Pair, outlines: &IndexMap<Procedure, Outline>) -> Vec<Candidate> {
+    fn doubles(&mut self, pair: Pair, outlines: &IndexMap<Procedure, Outline>) -> Vec<Relation> {
         let (names, [left, right]) = (&self.program.names, pair.map(|own| own.1));
         let by_name = links_by_name(names, [left, right]);
         let [lefts, rights] = pair.map(|(version, callee)| {
@@ -130,7 +125,7 @@ impl Contracts<'_> {
         }
         premises.retain(|links| !links.is_empty());
         let candidate = |links: Vec<Link>| {
-            let (terms, mut contract) = (
+            let (terms, contract) = (
                 &mut self.prover.terms,
                 Contract { calls: pair.to_vec(), given: Vec::new(), ensures: Vec::new() },
             );
@@ -143,151 +138,57 @@ impl Contracts<'_> {
                 } else {
                     terms.add(calls[0].1[*i], offset)
                 };
-                contract.given.push(terms.same(calls[1].1[*j], linked[*j]));
             }
             let mut tests = tests_on(terms, &outlines[&left], |at| Some(calls[0].1[at]));
             tests.extend(tests_on(terms, &outlines[&right], |at| Some(linked[at])));
-            self.candidate(contract, links, tests)
+            let links = links.iter().map(|link| (calls[1].1[link.1], linked[link.1])).collect();
+            self.relation(contract, links, tests)
         };
         premises.into_iter().map(candidate).collect()
     }
 
-    fn candidate(
-        &mut self,
-        mut contract: Contract<Term>,
-        links: Vec<Link>,
-        mut tests: IndexSet<Term>,
-    ) -> Candidate {
+    /// Relates a call to the same procedure's on the inputs that a trip of a loop leads to.
+    fn stepped(&mut self, Transition { callee, next, tests }: Transition) -> Option<Relation> {
         let (names, terms) = (&self.program.names, &mut self.prover.terms);
-        let (mut inputs, mut outputs, mut layout) = (Vec::new(), Vec::new(), Layout::default());
-        for (side, (call, &(version, callee))) in
-            contract.arbitrary_calls(terms, names).iter().zip(&contract.calls).enumerate()
-        {
-            let (callee, is_free) = (names.procedure(callee), |at: &usize| {
-                side == 0 || links.iter().all(|link| link.1 != *at)
-            });
-            inputs.extend((0..call.1.len()).filter(is_free).map(|at| call.1[at]));
-            let current =
-                |&slot: &Slot| terms.symbol(Symbol::Current(slot.of(version)), names.sort(slot));
-            outputs.push(callee.outputs.iter().map(current).collect::<Vec<_>>());
-        }
-        // No call is made once an assertion has failed.
-        let flags: Vec<Term> =
-            inputs.iter().copied().filter(|&input| terms.sort(input) == Sort::Bool).collect();
-        contract.given.extend(flags.into_iter().map(|flag| terms.not(flag)));
-        if let [left, right] = contract.calls[..] {
-            let matching = matching_outputs(names, [left.1, right.1]).into_iter();
-            let failed = outputs[0].iter().copied().find(|&own| terms.sort(own) == Sort::Bool);
-            for (i, j) in matching {
-                // What a call leaves behind matters only if it has not failed.
-                let same = terms.same(outputs[0][i], outputs[1][j]);
-                layout.conditions.insert(same);
-                layout.conditions.extend(failed.map(|failed| terms.or(&[failed, same])));
-            }
-        }
-        // A recursion that counts down may behave only from where it is meant to start.
-        let signs =
-            inputs.iter().filter(|&&own| terms.sort(own) == Sort::Int).copied().collect::<Vec<_>>();
-        let wants_signs = self.guesses > Guesses::Equalities;
-        tests.extend(
-            signs.into_iter().filter(|_| wants_signs).map(|own| terms.at_most(Term::ZERO, own)),
-        );
-        let tests: Vec<[Term; 2]> =
-            tests.into_iter().take(MAX_TESTS).map(|test| [test, terms.not(test)]).collect();
-        layout.regions.extend(tests.iter().flatten().map(|&test| (vec![test], true)));
-        if self.guesses > Guesses::Equalities {
-            for (at, first) in tests.iter().enumerate() {
-                let both = tests[..at]
-                    .iter()
-                    .flatten()
-                    .flat_map(|&other| first.map(|own| (vec![other, own], false)));
-                layout.regions.extend(both);
-            }
-            add_numbers(terms, &mut layout, &inputs, &outputs, self.guesses == Guesses::Polynomial);
-        }
-        let mut candidate = Candidate { contract, links, table: Table::new(terms, layout) };
-        self.observe(&mut candidate);
-        candidate
+        // Its two calls are told apart by their versions, so two must define it.
+        let defines = |&own: &Version| {
+            names.find_procedure(own, &names.procedure(callee).name) == Some(callee)
+        };
+        let calls: Vec<_> =
+            Version::ALL.into_iter().filter(defines).map(|own| (own, callee)).take(2).collect();
+        let contract = Contract { calls, given: Vec::new(), ensures: Vec::new() };
+        let [before, after] = <[Call; 2]>::try_from(contract.arbitrary_calls(terms, names)).ok()?;
+        let tests = on_inputs(terms, &tests, |at| Some(before.1[at]))
+            .into_iter()
+            .map(|test| terms.literal(test).0)
+            .collect();
+        let linked =
+            after.1.into_iter().zip(on_inputs(terms, &next, |at| Some(before.1[at]))).collect();
+        Some(self.relation(contract, linked, tests))
     }
 
-    /// Shows the candidate calls on small arguments, and on those near the constants of its tests.
-    fn observe(&self, candidate: &mut Candidate) {
-        let (names, terms, mut random) =
-            (&self.program.names, &self.prover.terms, fastrand::Rng::with_seed(1));
-        let probes: Vec<Term> = candidate.table.probes().collect();
-        let Some(exprs) =
-            probes.iter().map(|&probe| expression(terms, probe)).collect::<Option<Vec<Expr>>>()
-        else {
-            return;
-        };
-        let constants = terms
-            .reachable(&probes)
-            .into_iter()
-            .filter_map(|term| terms.constant(term).map(Int::abs));
-        let constants: Vec<Int> =
-            constants.filter(|value| *value > Int::small(ARGUMENTS.end)).collect();
-        'samples: for input in self.samples.iter().cycle().take(CALL_SAMPLES) {
-            let mut machine = Machine::new(names, input, CALL_FUEL, self.prover.session.deadline);
-            let mut earlier: Vec<Value> = Vec::new();
-            for &(version, callee) in &candidate.contract.calls {
-                let definition = names.procedure(callee);
-                let pick = |(at, &slot): (usize, &Slot)| match candidate
-                    .links
-                    .iter()
-                    .find(|link| link.1 == at && !earlier.is_empty())
-                {
-                    Some((linked, _, offset)) => match &earlier[*linked] {
-                        Value::Int(value) => Value::Int(value + offset),
-                        array => array.clone(),
-                    },
-                    None if names.sort(slot) != Sort::Int => {
-                        Value::initial(names.start(slot), input)
-                    }
-                    None => {
-                        let near = random
-                            .choice(&constants)
-                            .filter(|_| random.bool())
-                            .map(|constant| constant - &Int::small(2));
-                        Value::Int(&near.unwrap_or_default() + &random.i64(ARGUMENTS).into())
-                    }
-                };
-                let inputs: Vec<Value> = definition.inputs.iter().enumerate().map(pick).collect();
-                let Ok(Some(outputs)) = machine.call(callee, inputs.clone()) else {
-                    continue 'samples;
-                };
-                machine.old.extend(
-                    definition
-                        .inputs
-                        .iter()
-                        .map(|slot| slot.of(version))
-                        .zip(inputs.iter().cloned()),
-                );
-                definition
-                    .outputs
-                    .iter()
-                    .zip(outputs)
-                    .for_each(|(slot, value)| machine.set(slot.of(version), value));
-                earlier = inputs;
-            }
-            machine.fuel = u64::MAX;
-            if let Ok(values) =
-                exprs.iter().map(|expr| machine.evaluate(expr)).collect::<Result<Vec<_>, _>>()
-            {
-                candidate.table.admit(&values);
-            }
-        }
+    fn relation(
+        &mut self,
+        contract: Contract<Term>,
+        linked: Vec<(Term, Term)>,
+        tests: IndexSet<Term>,
+    ) -> Relation {
+        let (names, Prover { terms, session, .. }) = (&self.program.names, &mut *self.prover);
+        let mut relation = Relation::new(terms, names, self.guesses, contract, linked, tests);
+        relation.observe(terms, names, self.samples, session.deadline);
+        relation
     }
 
     /// Houdini. Adds to the theory what is left of the candidates once they are inductive.
     fn weaken(
         &mut self,
         theory: &mut Theory<Term>,
-        mut candidates: Vec<Candidate>,
+        mut candidates: Vec<Relation>,
     ) -> Result<(), Halt> {
         let (names, first, Prover { terms, session, .. }) =
             (&self.program.names, theory.contracts.len(), &mut *self.prover);
         for round in 0.. {
-            for Candidate { contract, table, .. } in &mut candidates {
+            for Relation { contract, table, .. } in &mut candidates {
                 let equations: Vec<Term> = table
                     .equations(terms)
                     .into_iter()
@@ -367,73 +268,25 @@ fn pairs(names: &Names, reached: &[(Version, IndexSet<Procedure>)]) -> Vec<Pair>
     found.into_values().take(MAX_CONTRACTS).collect()
 }
 
-/// The same variable, or two of one sort that the other procedure does not write.
-fn matching_outputs(names: &Names, procedures: [Procedure; 2]) -> Vec<(usize, usize)> {
-    let [left, right] = procedures.map(|own| &names.procedure(own).outputs);
-    let all = (0..left.len()).flat_map(|i| (0..right.len()).map(move |j| (i, j)));
-    let are_strangers =
-        |i: usize, j: usize| !right[1..].contains(&left[i]) && !left[1..].contains(&right[j]);
-    all.filter(|&(i, j)| {
-        left[i] == right[j] || (names.sort(left[i]) == names.sort(right[j]) && are_strangers(i, j))
-    })
-    .collect()
-}
-
 /// A procedure's tests on other terms, leaving out those that read an input which has none.
 fn tests_on(
     terms: &mut Terms,
     outline: &Outline,
     input: impl Fn(usize) -> Option<Term>,
 ) -> IndexSet<Term> {
-    let tests = terms.substitute(&outline.tests, |terms, term| match terms.as_symbol(term)? {
-        Symbol::Param(at) => input(at),
-        _ => None,
-    });
+    let tests = on_inputs(terms, &outline.tests, input);
     let is_whole =
         |&test: &Term| !terms.mentions(&[test], |symbol| matches!(symbol, Symbol::Param(_)));
     tests.into_iter().filter(is_whole).map(|test| terms.literal(test).0).collect()
 }
 
-/// Lets the table find equations between inputs and outputs, and bounds on the outputs.
-fn add_numbers(
+fn on_inputs(
     terms: &mut Terms,
-    layout: &mut Layout,
-    inputs: &[Term],
-    outputs: &[Vec<Term>],
-    with_products: bool,
-) {
-    let integers = |all: &[Term]| {
-        all.iter().copied().filter(|&own| terms.sort(own) == Sort::Int).collect::<Vec<_>>()
-    };
-    let (inputs, results) = (integers(inputs), integers(&outputs.concat()));
-    layout
-        .conditions
-        .extend(outputs.iter().flatten().filter(|&&own| terms.sort(own) == Sort::Bool));
-    layout.numbers.extend(&inputs);
-    let factors = &inputs[..inputs.len().min(MAX_FACTORS)];
-    for (at, &input) in factors.iter().enumerate().filter(|_| with_products) {
-        // An accumulator multiplies the other call's result.
-        let others = factors[..=at]
-            .iter()
-            .chain(outputs.iter().map(|own| &own[0]).filter(|_| outputs.len() > 1));
-        layout.numbers.extend(others.map(|&other| terms.mul(input, other)));
-    }
-    // A recursion that steps by two, or alternates, depends on a parity.
-    let two = terms.int(2);
-    layout
-        .numbers
-        .extend(factors.iter().filter(|_| outputs.len() == 1).map(|&own| terms.rem(own, two)));
-    for (&input, &result) in
-        factors.iter().flat_map(|own| results.first().map(|result| (own, result)))
-    {
-        if with_products && outputs.len() > 1 {
-            layout.numbers.extend([larger, smaller].map(|pick| pick(terms, input, result)));
-        }
-    }
-    layout.numbers.extend(&results);
-    for &result in results.iter().filter(|_| outputs.len() == 1) {
-        for &other in std::iter::once(&Term::ZERO).chain(&inputs) {
-            layout.bounds.extend([terms.at_most(other, result), terms.less(other, result)]);
-        }
-    }
+    roots: &[Term],
+    input: impl Fn(usize) -> Option<Term>,
+) -> Vec<Term> {
+    terms.substitute(roots, |terms, term| match terms.as_symbol(term)? {
+        Symbol::Param(at) => input(at),
+        _ => None,
+    })
 }

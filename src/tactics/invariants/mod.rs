@@ -14,10 +14,12 @@ mod learner;
 mod minimise;
 mod quantified;
 mod recursion;
+mod relation;
 mod scalars;
 mod survey;
 mod table;
 mod traces;
+mod transitions;
 
 pub(super) use contracts::Contracts;
 pub(crate) use guesses::Guesses;
