@@ -74,6 +74,8 @@ impl Reader<'_> {
             steps.push(if self.at.text() == "induction" {
                 self.node(Part::Step(step), |this| Ok(this.at.advance()))?;
                 Rule::Induction(self.braced(|this, at| this.contract(Part::Contract(step, at)))?)
+            } else if self.at.text() == "return" {
+                Rule::Return(self.node(Part::Step(step), Self::returning)?)
             } else {
                 let rule = self.node(Part::Step(step), Self::rule)?;
                 self.at.expect(";").map(|()| rule)?

@@ -58,7 +58,7 @@ impl Reader<'_> {
         Ok(Callee { name: name.into(), version })
     }
 
-    fn returning(&mut self) -> Read<Returning> {
+    pub(super) fn returning(&mut self) -> Read<Returning> {
         self.at.advance();
         let callee = self.callee()?;
         let leader = self.at.accept("follows").then(|| self.callee()).transpose()?;

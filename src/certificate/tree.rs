@@ -72,6 +72,9 @@ pub enum Rule {
     Unfold(usize),
     /// Proves contracts together, by induction on the depth of the calls, for later use.
     Induction(Vec<Contract>),
+    /// Proves that calls return, so that a formula may make calls that no version does. Such steps
+    /// in a row are proved together.
+    Return(super::Returning),
 }
 
 /// What holds of a recursive call, or of two calls of different versions, whenever they return.

@@ -43,7 +43,7 @@ fn lemma(
     let claims: Vec<String> = lemma.claims.iter().map(Claim::to_string).collect();
     writeln!(out, "prove {} {{", claims.join("\n  and "))?;
     for step in &lemma.steps {
-        let end = if matches!(step, Rule::Induction(_)) { "" } else { ";" };
+        let end = if matches!(step, Rule::Induction(_) | Rule::Return(_)) { "" } else { ";" };
         writeln!(out, "    {step}{end}")?;
     }
     leaf(out, &lemma.leaf, describe)?;
@@ -210,6 +210,7 @@ impl Display for Rule {
             Rule::Reshape(name, Reshape::Follow(trips)) => write!(f, "follow {name} by {trips}"),
             Rule::Reshape(name, Reshape::Sink(depth)) => write!(f, "sink {name} by {depth}"),
             Rule::Reshape(name, Reshape::Join) => write!(f, "join {name}"),
+            Rule::Return(claim) => claim.fmt(f),
             Rule::Unfold(depth) => write!(f, "unfold {depth}"),
             Rule::Induction(contracts) => {
                 writeln!(f, "induction {{")?;

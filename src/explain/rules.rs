@@ -87,6 +87,11 @@ impl Explainer<'_, '_> {
                     format!("each recursive call is known by its body, to a depth of {depth}");
                 (Step::new("unfold", text), Vec::new())
             }
+            Rule::Return(ref claim) => {
+                let calls = if claim.when.is_empty() { "every call" } else { "each call it names" };
+                let text = format!("{calls} returns, since a measure falls: {claim}");
+                (Step::new("return", text), Vec::new())
+            }
             Rule::Induction(ref contracts) => {
                 let contracts = contracts.iter().enumerate().map(|(own, each)| Step {
                     obligations: obligations.of(|part| part == Part::Contract(at, own)),

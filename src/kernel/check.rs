@@ -8,7 +8,7 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
-use super::contracts::{assume_contracts, prove_contracts};
+use super::contracts::{assume_contracts, prove_contracts, prove_returns};
 use super::execution::{Executions, FinalState, execute, identical};
 use super::ledger::Ledger;
 use super::postcondition::relational_postcondition;
@@ -18,7 +18,7 @@ use super::reshape::reshape;
 use super::slice::slice_goal;
 use super::subgoal::{Postcondition, Subgoal};
 use super::summaries::summarise_runs;
-use super::total::{Endings, missing};
+use super::total::{Endings, missing, precondition};
 use crate::certificate::{Certificate, Claim, Leaf, Lemma, Part, Rule, Variable};
 use crate::core::{Output, Program};
 use crate::lang::budget::{Deadline, OutOfTime, with_deep_stack};
@@ -187,6 +187,7 @@ impl<'p> Kernel<'p> {
     fn derive(&mut self, lemma: &Lemma) -> Result<usize, Error> {
         let (goal, prover) = (self.subgoal(&lemma.claims, &lemma.steps)?, &mut self.prover);
         prover.discharges.clear();
+        prove_returns(prover, self.program, &lemma.steps)?;
         prove_contracts(prover, &goal)?;
         let names = match &lemma.leaf {
             Leaf::Identical => identical(&goal).map(|()| None),
@@ -228,6 +229,9 @@ impl<'p> Kernel<'p> {
                     Ok(())
                 }
                 Rule::Induction(contracts) => assume_contracts(goal, at, contracts, deadline),
+                Rule::Return(claim) => precondition(self.program, claim)
+                    .map(|calls| goal.theory.returning.push(calls))
+                    .map_err(Error::from),
                 Rule::Reshape(name, how) => reshape(goal, *name, *how, deadline),
             }
             .map_err(|error| error.at(Part::Step(at)))?;

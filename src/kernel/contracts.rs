@@ -1,4 +1,4 @@
-//! The step `induction`: its side conditions, and its obligations.
+//! The steps `induction` and `return`: their side conditions, and their obligations.
 
 use super::counterexample::of_contract;
 use super::invariant::lower_formula;
@@ -6,8 +6,9 @@ use super::prover::Prover;
 use super::rejection::{Error, Fault, Obligation};
 use super::subgoal::Subgoal;
 use super::theory::{Contract, Theory};
-use crate::certificate::{self, Formula, Part};
-use crate::core::{Expr, Ghost, Sort};
+use super::total::Returns;
+use crate::certificate::{self, Formula, Part, Rule};
+use crate::core::{Expr, Ghost, Program, Sort};
 use crate::lang::budget::Deadline;
 
 /// Lets the goal assume the contracts, and notes that they are still to be proved.
@@ -72,7 +73,7 @@ fn lower_contract(
 /// Proves each step's contracts. See [`Theory::inductive_step`].
 pub(super) fn prove_contracts(prover: &mut Prover, goal: &Subgoal<'_>) -> Result<(), Error> {
     let (names, deadline) = (&*goal.names, prover.session.deadline);
-    let mut theory = Theory::default();
+    let mut theory = Theory { returning: goal.theory.returning.clone(), ..Theory::default() };
     for (step, own, depth) in &goal.inductions {
         theory.depth = *depth;
         for contract in &goal.theory.contracts[own.clone()] {
@@ -88,6 +89,22 @@ pub(super) fn prove_contracts(prover: &mut Prover, goal: &Subgoal<'_>) -> Result
                 (part, of_contract(terms, names, contract, model))
             })?;
         }
+    }
+    Ok(())
+}
+
+/// Proves each run of `return` steps. See [`Returns::prove`], which assumes nothing of the goal.
+pub(super) fn prove_returns(
+    prover: &mut Prover,
+    program: &Program,
+    steps: &[Rule],
+) -> Result<(), Error> {
+    let mut first = 0;
+    for run in steps.chunk_by(|x, y| matches!((x, y), (Rule::Return(_), Rule::Return(_)))) {
+        let claim =
+            |step: &Rule| if let Rule::Return(own) = step { Some(own.clone()) } else { None };
+        Returns::prove(prover, program, &Vec::from_iter(run.iter().filter_map(claim)), first)?;
+        first += run.len();
     }
     Ok(())
 }

@@ -90,6 +90,8 @@ pub enum Fault {
     NotTotal(EndingClaim),
     /// `show`: the version is among those that are given.
     GivenItself,
+    /// `return`: only a lemma about endings can have one call follow another.
+    NeedsMeasures,
     /// `show`: the step may drop or hide a loop that does not end.
     LosesEndings,
     /// `show`: only `product` can follow a step or a ranking, and `execute` takes no choices.
@@ -272,6 +274,7 @@ impl fmt::Display for Fault {
             Fault::NotOfTheCalls(name) => write!(f, "`{name}` is no input or output of these calls"),
             Fault::NotTotal(claim) => write!(f, "the lemmas do not show that the merge is total: they lack `show {claim}`"),
             Fault::GivenItself => f.write_str("a version cannot be given in a claim about how it ends"),
+            Fault::NeedsMeasures => f.write_str("a call can follow another only in a `show` lemma: give measures with `by`"),
             Fault::LosesEndings => f.write_str("this step may lose a run that does not end: only `slice keeping loops` and the rules that reshape a loop are allowed here"),
             Fault::NeedsProduct => f.write_str("after a step or a ranking the rule must be `product`, and `execute` takes no choices here"),
             Fault::EndsDifferently => f.write_str("no given version has the same code for all that decides how this one ends"),

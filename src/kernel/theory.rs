@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use super::quantifiers::quantifier_facts;
+use super::total::at_call;
 use super::unfold::Call;
 use crate::core::{Executor, Expr, Names, Procedure, Symbol, Term, Terms, Unbound};
 use crate::effort::kernel::{MAX_CALLS, MAX_UNFOLDINGS};
@@ -25,11 +26,13 @@ pub(crate) struct Theory<T> {
     /// How many levels of calls are unfolded.
     pub(crate) depth: usize,
     pub(crate) contracts: Vec<Contract<T>>,
+    /// A call of the procedure returns if its inputs satisfy all of these.
+    pub(crate) returning: Vec<(Procedure, Vec<Expr>)>,
 }
 
 impl<T> Default for Theory<T> {
     fn default() -> Self {
-        Theory { depth: 0, contracts: Vec::new() }
+        Theory { depth: 0, contracts: Vec::new(), returning: Vec::new() }
     }
 }
 
@@ -41,7 +44,8 @@ impl Theory<Expr> {
         deadline: Deadline,
     ) -> Result<Theory<Term>, OutOfTime> {
         let contracts = self.contracts.iter().map(|own| own.as_terms(terms, names, deadline));
-        Ok(Theory { depth: self.depth, contracts: contracts.collect::<Result<_, _>>()? })
+        let contracts = contracts.collect::<Result<_, _>>()?;
+        Ok(Theory { depth: self.depth, contracts, returning: self.returning.clone() })
     }
 }
 
@@ -168,7 +172,7 @@ impl Theory<Term> {
         if formula == Term::FALSE {
             return Ok(formula);
         }
-        if self.depth > 0 || !self.contracts.is_empty() {
+        if self.depth > 0 || !self.contracts.is_empty() || !self.returning.is_empty() {
             let mut facts = vec![with_quantifier_facts(terms, formula, deadline)?];
             let (mut calls, mut unfolded) =
                 (IndexSet::<Call>::from_iter(calls_in(terms, &facts)), 0);
@@ -181,6 +185,14 @@ impl Theory<Term> {
                 calls.extend(calls_in(terms, &facts[known..]));
             }
             calls.truncate(MAX_CALLS);
+            for (callee, when) in &self.returning {
+                for call in calls.iter().filter(|call| call.0 == *callee) {
+                    deadline.check()?;
+                    let when = at_call(terms, names, call, when);
+                    let (when, returns) = (terms.and(&when), call.returns(terms));
+                    facts.push(terms.implies(when, returns));
+                }
+            }
             for (position, contract) in self.contracts.iter().enumerate() {
                 for tuple in tuples(contract, &calls) {
                     deadline.check()?;

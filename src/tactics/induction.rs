@@ -5,17 +5,18 @@ use std::collections::BTreeMap;
 use super::alignments::{Adjustments, alignments};
 use super::attempt::{Guessing, attempt, houdini, outline};
 use super::goal::Goal;
-use super::invariants::{Contracts, GoalCheck, Guesses};
+use super::invariants::{Contracts, GoalCheck, Guesses, hinted_calls};
 use super::paper::lockstep;
 use super::plan::{Fusing, Plan};
 use super::rewriting::{summarised_states, values};
 use super::samples::Samples;
 use super::tactic::{Budget, Ending, Tactic};
+use super::total::returning;
 use crate::certificate::{Claim, Keep, Relation, Rule};
 use crate::core::{Op, Output, Symbol, Term, WAYS};
 use crate::effort::proving::{CASE_SEARCH, FEW_OUTPUTS, MAX_CASES};
 use crate::effort::recursion::USUAL_DEPTH;
-use crate::kernel::{Call, Error};
+use crate::kernel::{Call, Error, reachable};
 use crate::lang::version::Version;
 use crate::solver::Halt;
 
@@ -114,18 +115,24 @@ impl Induction {
         if goal.program.names.procedures().len() == 0 {
             return Ok((Vec::new(), Ending::Exhausted));
         }
+        let returns = hinted_returns(goal, &versions)?;
         let (Scope::Calls(depth) | Scope::Specified(depth)) = scope else {
             let is_wanted = scope != Scope::Summaries;
             let known = goal.contracts.iter().rfind(|(key, _)| {
                 key.0 == versions && key.1 <= USUAL_DEPTH && key.2 == Guesses::Equalities
             });
             let steps = known.map_or(vec![Rule::Unfold(USUAL_DEPTH)], |(_, found)| found.0.clone());
-            return Ok((if is_wanted { steps } else { Vec::new() }, Ending::Exhausted));
+            return Ok((
+                if is_wanted { [returns, steps].concat() } else { Vec::new() },
+                Ending::Exhausted,
+            ));
         };
         let guesses = if scope == Scope::Specified(depth) { Guesses::Polynomial } else { guesses };
         let key = (versions, depth, guesses, goal.kernel.prover.session.limits.effort);
         if !goal.contracts.contains_key(&key) {
             let (program, states) = (goal.program, summarised_states(goal)?);
+            let returning = goal.kernel.subgoal(&[], &returns);
+            let returning = returning.map(|own| own.theory.returning.clone()).unwrap_or_default();
             let terms = &mut goal.kernel.prover.terms;
             let calls = |&version: &Version| {
                 let value = |output: &Output| {
@@ -147,6 +154,7 @@ impl Induction {
                 prover,
                 guesses,
                 depth,
+                returning,
                 samples: &samples.inputs,
                 versions,
                 is_provisional: false,
@@ -155,7 +163,7 @@ impl Induction {
             goal.contracts.insert(key.clone(), findings);
         }
         let (steps, is_provisional) = &goal.contracts[&key];
-        Ok((steps.clone(), Ending::out_of_effort_if(*is_provisional)))
+        Ok(([&returns[..], steps].concat(), Ending::out_of_effort_if(*is_provisional)))
     }
 
     fn prove(
@@ -215,6 +223,18 @@ impl Induction {
         }
         Ok(Err(ending))
     }
+}
+
+/// The steps which show that the calls in hints return. Those in the code are assumed to.
+fn hinted_returns(goal: &mut Goal<'_>, versions: &[Version]) -> Result<Vec<Rule>, Halt> {
+    let names = &goal.program.names;
+    let with_callees = |(callee, _)| {
+        let mut all = reachable(names, &names.procedure(callee).body);
+        all.insert(callee);
+        all
+    };
+    let called = hinted_calls(goal.program, versions).into_iter().flat_map(with_callees).collect();
+    Ok(returning(goal, called, &[])?.into_iter().map(Rule::Return).collect())
 }
 
 /// The conditions on the input alone on which the output's value branches.

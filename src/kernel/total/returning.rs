@@ -164,6 +164,17 @@ impl Returns {
     }
 }
 
+/// The callee of a claim by measures, and what the inputs of a call satisfy if the claim covers it.
+pub(in crate::kernel) fn precondition(
+    program: &Program,
+    claim: &Returning,
+) -> Result<(Procedure, Vec<Expr>), Fault> {
+    match Claim::of(program, claim)? {
+        Claim { callee, when, leader: None, .. } => Ok((callee, when)),
+        Claim { leader: Some(_), .. } => Err(Fault::NeedsMeasures),
+    }
+}
+
 impl Claim {
     fn of(
         program: &Program,
@@ -226,7 +237,12 @@ pub(super) fn any_call(
 }
 
 /// Expressions, on a call's inputs. Any other variable has its value at the start of the program.
-pub(super) fn at_call(terms: &mut Terms, names: &Names, call: &Call, exprs: &[Expr]) -> Vec<Term> {
+pub(in crate::kernel) fn at_call(
+    terms: &mut Terms,
+    names: &Names,
+    call: &Call,
+    exprs: &[Expr],
+) -> Vec<Term> {
     let (own, mut executor) =
         (names.procedure(call.0), Executor::new(terms, names, Unbound::Input, Deadline::NEVER));
     for (slot, &value) in own.inputs.iter().zip(&call.1) {

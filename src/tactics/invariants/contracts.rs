@@ -8,7 +8,7 @@ use super::guesses::Guesses;
 use super::relation::{Relation, matching_outputs};
 use super::transitions::{Transition, transitions};
 use crate::certificate::{self, Formula, Rule};
-use crate::core::{Names, Procedure, Program, Symbol, Term, Terms, reify};
+use crate::core::{Expr, Names, Procedure, Program, Symbol, Term, Terms, reify};
 use crate::effort::proving::MAX_ROUNDS;
 use crate::effort::recursion::MAX_CONTRACTS;
 use crate::kernel::{Call, Contract, Prover, Theory};
@@ -22,6 +22,8 @@ pub(crate) struct Contracts<'a> {
     pub(crate) prover: &'a mut Prover,
     pub(crate) guesses: Guesses,
     pub(crate) depth: usize,
+    /// Which calls are known to return.
+    pub(crate) returning: Vec<(Procedure, Vec<Expr>)>,
     /// The arrays and functions that procedures are run on.
     pub(crate) samples: &'a [Input],
     /// Each version, and the calls that its outputs are made of.
@@ -66,8 +68,9 @@ impl Contracts<'_> {
             );
         }
 
+        let (depth, returning) = (self.depth, self.returning.clone());
         let (mut theory, mut steps) =
-            (Theory { depth: self.depth, contracts: Vec::new() }, vec![Rule::Unfold(self.depth)]);
+            (Theory { depth, contracts: Vec::new(), returning }, vec![Rule::Unfold(depth)]);
         for candidates in [singles, doubles] {
             let first = theory.contracts.len();
             self.weaken(&mut theory, candidates)?;

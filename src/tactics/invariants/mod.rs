@@ -27,3 +27,4 @@ pub(crate) use hints::DroppedHint;
 pub(super) use hints::Hints;
 pub(super) use houdini::{Found, GoalCheck, Houdini};
 pub(super) use minimise::minimise;
+pub(crate) use transitions::hinted_calls;

@@ -5,7 +5,9 @@ use indexmap::IndexSet;
 use super::guesses::Guesses;
 use super::recursion::{larger, smaller};
 use super::table::{Layout, Table};
-use crate::core::{Expr, Machine, Names, Procedure, Slot, Sort, Symbol, Term, Terms, Value, expression};
+use crate::core::{
+    Expr, Machine, Names, Procedure, Slot, Sort, Symbol, Term, Terms, Value, expression,
+};
 use crate::effort::recursion::{ARGUMENTS, CALL_FUEL, CALL_SAMPLES, MAX_FACTORS, MAX_TESTS};
 use crate::kernel::Contract;
 use crate::lang::budget::Deadline;

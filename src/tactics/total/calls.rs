@@ -35,7 +35,17 @@ pub(super) fn returning_calls(
         let versions = versions.iter().filter(|_| names.procedures().len() > 0);
         versions.flat_map(|&own| reachable(names, program.code(own))).collect()
     };
-    let (mut open, mut known) = (called(&claim.subjects()), Vec::new());
+    let leaders = claim.given().iter().map(|&version| (version, called(&[version])));
+    returning(goal, called(&claim.subjects()), &Vec::from_iter(leaders))
+}
+
+/// Claims about these procedures' calls, by measures or by following a version's own procedures.
+pub(crate) fn returning(
+    goal: &mut Goal<'_>,
+    mut open: BTreeSet<Procedure>,
+    leaders: &[(Version, BTreeSet<Procedure>)],
+) -> Result<Vec<Returning>, Halt> {
+    let (program, names, mut known) = (goal.program, &goal.program.names, Vec::new());
     // The table has callees before their callers.
     while let Some(&first) = open.first() {
         let below = |own| reachable(names, &names.procedure(own).body);
@@ -54,8 +64,8 @@ pub(super) fn returning_calls(
         };
         let [always, bounded, natural] = by_measures(goal, &cycle);
         if !add_one_of(goal, always)? {
-            for &version in claim.given() {
-                add_one_of(goal, in_step(goal, &cycle, version, &called(&[version])))?;
+            for (version, theirs) in leaders {
+                add_one_of(goal, in_step(goal, &cycle, *version, theirs))?;
             }
             _ = add_one_of(goal, bounded)? || add_one_of(goal, natural)?;
         }

@@ -9,6 +9,7 @@ mod recurrence;
 mod refute;
 mod solve;
 
+pub(crate) use calls::returning;
 pub(crate) use hints::dropped_measures;
 pub(crate) use lemmas::{Method, Prover};
 pub(crate) use refute::Refuter;
