@@ -1,6 +1,7 @@
 //! What is left to decide, and the two ways in which that shrinks: a lemma, or a replay.
 
 use std::cell::OnceCell;
+use std::collections::BTreeSet;
 use std::rc::Rc;
 
 use indexmap::IndexMap;
@@ -12,7 +13,7 @@ use super::obstacle::Obstacle;
 use super::replays::Replays;
 use super::samples::Samples;
 use crate::certificate::{Claim, Lemma, Relation, Rule, Variable};
-use crate::core::{Output, Program, Slot};
+use crate::core::{Output, Procedure, Program, Slot};
 use crate::effort::search::MODEL_FUEL;
 use crate::kernel::{self, Kernel, Product, Rejection};
 use crate::lang::budget::{Deadline, OutOfTime};
@@ -37,6 +38,8 @@ pub struct Goal<'a> {
     pub(crate) obstacles: FxHashMap<Slot, Obstacle>,
     /// The contracts of recursive calls that each search has found.
     pub(super) contracts: IndexMap<Search, Findings>,
+    /// The steps that show calls of these procedures to return.
+    pub(super) returns: IndexMap<BTreeSet<Procedure>, Vec<Rule>>,
     /// The effort at which a deeper unrolling is of no use.
     pub(super) unrolled_at: Option<u64>,
     inputs: OnceCell<Rc<Inputs>>,
@@ -62,6 +65,7 @@ impl<'a> Goal<'a> {
             hints: Hints::new(&program.scenario),
             obstacles: FxHashMap::default(),
             contracts: IndexMap::new(),
+            returns: IndexMap::new(),
             unrolled_at: None,
             inputs: OnceCell::new(),
             samples: None,

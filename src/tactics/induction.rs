@@ -1,6 +1,6 @@
 //! Proves outputs on sliced products, with invariants of one kind under each likely alignment.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::alignments::{Adjustments, alignments};
 use super::attempt::{Guessing, attempt, houdini, outline};
@@ -163,7 +163,12 @@ impl Induction {
             goal.contracts.insert(key.clone(), findings);
         }
         let (steps, is_provisional) = &goal.contracts[&key];
-        Ok(([&returns[..], steps].concat(), Ending::out_of_effort_if(*is_provisional)))
+        // What the deepest level tells has gone into the contracts.
+        let shallower = matches!(scope, Scope::Specified(_)).then(|| Rule::Unfold(depth - 1));
+        Ok((
+            [&returns[..], steps, shallower.as_slice()].concat(),
+            Ending::out_of_effort_if(*is_provisional),
+        ))
     }
 
     fn prove(
@@ -233,8 +238,13 @@ fn hinted_returns(goal: &mut Goal<'_>, versions: &[Version]) -> Result<Vec<Rule>
         all.insert(callee);
         all
     };
-    let called = hinted_calls(goal.program, versions).into_iter().flat_map(with_callees).collect();
-    Ok(returning(goal, called, &[])?.into_iter().map(Rule::Return).collect())
+    let called: BTreeSet<_> =
+        hinted_calls(goal.program, versions).into_iter().flat_map(with_callees).collect();
+    if !goal.returns.contains_key(&called) {
+        let found = returning(goal, called.clone(), &[])?;
+        goal.returns.insert(called.clone(), found.into_iter().map(Rule::Return).collect());
+    }
+    Ok(goal.returns[&called].clone())
 }
 
 /// The conditions on the input alone on which the output's value branches.

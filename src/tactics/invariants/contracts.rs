@@ -68,6 +68,7 @@ impl Contracts<'_> {
             );
         }
 
+        self.prover.session.set_topic(&"contracts");
         let (depth, returning) = (self.depth, self.returning.clone());
         let (mut theory, mut steps) =
             (Theory { depth, contracts: Vec::new(), returning }, vec![Rule::Unfold(depth)]);
@@ -151,7 +152,10 @@ impl Contracts<'_> {
     }
 
     /// Relates a call to the same procedure's on the inputs that a trip of a loop leads to.
-    fn stepped(&mut self, Transition { callee, next, tests }: Transition) -> Option<Relation> {
+    fn stepped(
+        &mut self,
+        Transition { callee, next, guard, tests }: Transition,
+    ) -> Option<Relation> {
         let (names, terms) = (&self.program.names, &mut self.prover.terms);
         // Its two calls are told apart by their versions, so two must define it.
         let defines = |&own: &Version| {
@@ -167,7 +171,10 @@ impl Contracts<'_> {
             .collect();
         let linked =
             after.1.into_iter().zip(on_inputs(terms, &next, |at| Some(before.1[at]))).collect();
-        Some(self.relation(contract, linked, tests))
+        let guard = on_inputs(terms, &[guard], |at| Some(before.1[at]))[0];
+        let mut relation = Relation::of_trip(terms, names, contract, linked, (guard, tests));
+        relation.observe(terms, names, self.samples, self.prover.session.deadline);
+        Some(relation)
     }
 
     fn relation(

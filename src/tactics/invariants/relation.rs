@@ -79,6 +79,37 @@ impl Relation {
         Relation { contract, linked, table: Table::new(terms, layout) }
     }
 
+    /// Relates a call to the one that a trip of a loop leads to, in each case of the trip's tests.
+    /// The trip can only scale the result or add to it, so there are few guesses.
+    pub(super) fn of_trip(
+        terms: &mut Terms,
+        names: &Names,
+        mut contract: Contract<Term>,
+        linked: Vec<(Term, Term)>,
+        (guard, tests): (Term, IndexSet<Term>),
+    ) -> Relation {
+        contract.given.extend(linked.iter().map(|&(input, value)| terms.same(input, value)));
+        let mut inputs = contract.arbitrary_calls(terms, names).swap_remove(0).1;
+        inputs.retain(|&input| terms.sort(input) == Sort::Int);
+        let [before, after] = [0, 1].map(|at| {
+            let (version, callee) = contract.calls[at];
+            terms.symbol(Symbol::Current(names.procedure(callee).outputs[0].of(version)), Sort::Int)
+        });
+        let mut layout = Layout::default();
+        layout.numbers.extend(&inputs);
+        layout.numbers.extend(inputs.iter().take(MAX_FACTORS).map(|&own| terms.mul(own, after)));
+        layout.numbers.extend([after, before]);
+        let positive = Vec::from_iter(inputs.iter().map(|&own| terms.less(Term::ZERO, own)));
+        let mut cases = vec![vec![guard]];
+        for &test in tests.iter().take(MAX_TESTS) {
+            cases.extend([vec![guard, test], vec![guard, terms.not(test)]]);
+        }
+        for case in cases {
+            layout.regions.extend([([&case[..], &positive].concat(), true), (case, true)]);
+        }
+        Relation { contract, linked, table: Table::new(terms, layout) }
+    }
+
     /// Admits calls on small arguments, and on those near the constants of its tests.
     pub(super) fn observe(
         &mut self,

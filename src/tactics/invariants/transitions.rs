@@ -17,6 +17,8 @@ use crate::lang::version::Version;
 pub(super) struct Transition {
     pub(super) callee: Procedure,
     pub(super) next: Vec<Term>,
+    /// The loop's condition, or true if that reads more than the call's inputs.
+    pub(super) guard: Term,
     /// The comparisons of the trip.
     pub(super) tests: Vec<Term>,
 }
@@ -71,8 +73,7 @@ pub(super) fn transitions(
                 changes.iter().find(|own| own.0 == *var).map_or(param, |own| own.1)
             };
             let next: Vec<Term> = vars.iter().zip(&params).map(after).collect();
-            let roots: Vec<Term> =
-                std::iter::once(cond).chain(changes.iter().map(|own| own.1)).collect();
+            let roots: Vec<Term> = changes.iter().map(|own| own.1).collect();
             let is_closed = |term: &Term| {
                 !terms.mentions(&[*term], |symbol| !matches!(symbol, Symbol::Param(_)))
             };
@@ -86,7 +87,8 @@ pub(super) fn transitions(
                 .iter()
                 .zip(&params)
                 .all(|(&new, &old)| terms.difference(new, old).summands.is_empty());
-            let transition = Transition { callee, next, tests };
+            let guard = if is_closed(&cond) { cond } else { Term::TRUE };
+            let transition = Transition { callee, next, guard, tests };
             if !is_plain && transition.next.iter().all(is_closed) && !found.contains(&transition) {
                 found.push(transition);
             }
