@@ -281,7 +281,12 @@ pub(crate) fn review_hints(goal: &mut Goal<'_>, with_solver: bool) -> Result<(),
     }
     goal.announce("testing the invariants");
     let claim: Claim = goal.claim(Relation::ConflictFree, &goal.program.outputs);
-    let (samples, outline) = (goal.samples()?, outline(goal, &lockstep(claim, None))?);
+    let mut plan = lockstep(claim, None);
+    if goal.program.names.procedures().len() > 0 {
+        plan.theory = hinted_returns(goal, &Version::ALL)?;
+        plan.theory.push(Rule::Unfold(USUAL_DEPTH));
+    }
+    let (samples, outline) = (goal.samples()?, outline(goal, &plan)?);
     let Some((_, Some(product))) = outline else {
         goal.hints.note_that_there_is_no_loop();
         return Ok(());

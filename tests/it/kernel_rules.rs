@@ -293,3 +293,21 @@ fn deep_code_is_checked_and_dropped_on_a_small_stack() {
     };
     std::thread::Builder::new().stack_size(128 << 10).spawn(work).unwrap().join().unwrap();
 }
+
+#[test]
+fn a_call_that_no_version_makes_returns_only_where_that_is_proved() {
+    let base = "fn sum(n) = n == 0 ? 0 : n + sum(n - 1); assume x >= 0; out[0] := 0;";
+    let merge = base.replace("out[0]", "while (i < x) { i++; } out[0]");
+    let body = "return sum@base { when _sum_n >= 0; by _sum_n; }
+        product { loops merge#1 { invariant sum@returns_base(x); } }";
+    assert_eq!(checked(base, &merge, body), "Proved");
+    for (old, new, expected) in [
+        ("(x)", "(x - 1)", "Initiation"),
+        ("return sum@base { when _sum_n >= 0; by _sum_n; }", "", "Initiation"),
+        ("when _sum_n >= 0;", "", "Descent"),
+        ("by _sum_n", "by -_sum_n", "Descent"),
+        ("{ when _sum_n >= 0; by _sum_n; }", "follows sum@merge;", "NeedsMeasures"),
+    ] {
+        assert_eq!(checked(base, &merge, &body.replace(old, new)), expected, "{new}");
+    }
+}
