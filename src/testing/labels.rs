@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::{generate, oracle};
+use crate::lang::budget::with_deep_stack;
 use crate::lang::int::Int;
 use crate::lang::interp::Input;
 use crate::lang::scenario::{Expectation, Scenario};
@@ -83,7 +84,9 @@ fn scenarios_behave_as_labelled() {
             _ => true,
         }
     };
-    assert_eq!(paths.iter().filter(mislabelled).collect::<Vec<_>>(), Vec::<&PathBuf>::new());
+    // One deep stack serves every run.
+    let wrong: Vec<&PathBuf> = with_deep_stack(|| paths.iter().filter(mislabelled).collect());
+    assert_eq!(wrong, Vec::<&PathBuf>::new());
     // A few scenarios are about runs that do not finish.
     assert!(20 * unfinished < paths.len(), "no run finishes in {unfinished} of {}", paths.len());
 }
