@@ -52,7 +52,8 @@ pub(super) struct Encoder<'a> {
     names: &'a Names,
     arithmetic: Arithmetic,
     smt: Context,
-    declared: IndexMap<(Op, usize), SExpr, FxBuildHasher>,
+    /// By the sorts of the arguments too, since a quantifier may have one that its body ignores.
+    declared: IndexMap<(Op, Vec<Sort>), SExpr, FxBuildHasher>,
     /// Each term's name or literal, and its height.
     atoms: FxHashMap<Term, (SExpr, usize)>,
     query: Query,
@@ -265,11 +266,11 @@ impl<'a> Encoder<'a> {
 
     fn uninterpreted(&mut self, term: Term, args: &[SExpr]) -> SExpr {
         let terms = self.terms;
-        let key = (terms.op(term).clone(), args.len());
+        let params: Vec<Sort> = terms.args(term).iter().map(|&arg| terms.sort(arg)).collect();
+        let key = (terms.op(term).clone(), params);
         let function = self.declared.get(&key).copied().unwrap_or_else(|| {
             let name = format!("{}.f{}", self.stem(&key.0), self.declared.len());
-            let params: Vec<Sort> = terms.args(term).iter().map(|&arg| terms.sort(arg)).collect();
-            let function = self.declare(&name, &params, terms.sort(term));
+            let function = self.declare(&name, &key.1, terms.sort(term));
             self.declared.insert(key, function);
             function
         });
