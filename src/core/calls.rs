@@ -33,11 +33,14 @@ impl Lowering<'_, '_> {
             .then_some((&name.node, args))
     }
 
-    /// Assumes that the recursive functions in the expressions so far return.
-    fn assume_needs(&mut self, out: &mut Block) {
-        if let Some(needs) = self.resolver.needs.drain(..).reduce(Expr::and) {
-            self.unless_failed(vec![Stmt::Assume(needs)], out);
-        }
+    /// Assumes that the recursive functions in the expressions so far return. Gives the condition
+    /// under which they are called at all, which is that no earlier call has failed.
+    fn assume_needs(&mut self, out: &mut Block) -> Expr {
+        let Some(needs) = self.resolver.needs.drain(..).reduce(Expr::and) else {
+            return Expr::Bool(true);
+        };
+        self.unless_failed(vec![Stmt::Assume(needs)], out);
+        self.unfailed()
     }
 
     pub(super) fn condition(
@@ -49,8 +52,7 @@ impl Lowering<'_, '_> {
             return self.value(expr, out).map(as_condition);
         }
         let cond = self.resolver.condition(expr);
-        self.assume_needs(out);
-        Ok(cond)
+        Ok(self.assume_needs(out).and(cond))
     }
 
     /// The value, as it stands after the statements that this adds for the expression's calls.
@@ -81,8 +83,10 @@ impl Lowering<'_, '_> {
                 .extend(operands.into_iter().map(std::ptr::from_ref).zip(values));
         }
         let value = self.resolver.integer(expr);
-        self.assume_needs(out);
-        Ok(value)
+        Ok(match self.assume_needs(out) {
+            Expr::Bool(true) => value,
+            unfailed => Expr::apply(Operator::IfThenElse, [unfailed, value, Expr::Int(Int::ZERO)]),
+        })
     }
 
     fn temporary(&mut self) -> String {

@@ -36,7 +36,7 @@ pub(super) fn lower(
                 ticker: deadline.ticker(),
             };
             lowering.define_recursive(scenario)?;
-            (lowering.shared, lowering.loops) = (shared.as_mut(), 0);
+            (lowering.shared, lowering.loops, lowering.failing) = (shared.as_mut(), 0, false);
             let code = &mut versions[version.index()];
             program.requires.iter().try_for_each(|line| lowering.assume(line, code))?;
             lowering.block(&program.body, code)?;

@@ -75,10 +75,14 @@ impl Lowering<'_, '_> {
             .fold(Expr::Bool(true), |all, flag| all.and(Expr::Var(flag).negated()))
     }
 
+    /// The condition that no call in this statement has failed so far.
+    pub(super) fn unfailed(&mut self) -> Expr {
+        self.unjumped(Jumps { fails: self.failing, ..Jumps::default() })
+    }
+
     /// Adds code that must not run once a call in this statement has failed, since it might not end.
     pub(super) fn unless_failed(&mut self, code: Block, out: &mut Block) {
-        let unfailed = self.unjumped(Jumps { fails: self.failing, ..Jumps::default() });
-        out.extend(Stmt::guarded(unfailed, code));
+        out.extend(Stmt::guarded(self.unfailed(), code));
     }
 
     /// Evaluates `value` now, for use after statements that may change what it reads.
