@@ -276,10 +276,8 @@ impl<'a> Machine<'a> {
             (Operator::Same, [left, right]) => {
                 Int::from(self.whole(left)?.same(&self.whole(right)?, input))
             }
-            (Operator::Returns(callee), _) => match self.call_on(callee, operands) {
-                Err(Stop::AssumeFailed) => Int::ZERO,
-                called => Int::from(called?.is_some()),
-            },
+            // An argument with no value decides nothing, since as a term it may cancel out.
+            (Operator::Returns(callee), _) => Int::from(self.call_on(callee, operands)?.is_some()),
             (Operator::Forall(own), _) => Int::from(self.forall(own, operands)?),
             (Operator::Bound(own), _) => self
                 .bound
@@ -305,7 +303,9 @@ impl<'a> Machine<'a> {
                 match operator {
                     Operator::Add => &left + &right,
                     Operator::Sub => &left - &right,
-                    Operator::Mul if bits > MAX_VALUE_BITS => return Err(Stop::Exhausted),
+                    Operator::Mul | Operator::Pair if bits > MAX_VALUE_BITS => {
+                        return Err(Stop::Exhausted);
+                    }
                     Operator::Mul => &left * &right,
                     Operator::Pair => pair(&left, &right),
                     Operator::Div => left.quotient(&right),

@@ -5,6 +5,7 @@ use std::rc::Rc;
 use rustc_hash::FxHashMap;
 
 use super::names::Start;
+use crate::lang::budget::MAX_VALUE_BITS;
 use crate::lang::int::Int;
 use crate::lang::interp::Input;
 use crate::lang::syntax::ast::Name;
@@ -73,20 +74,42 @@ impl Value {
     }
 }
 
-/// Columns from `-WIDTH / 2` to below `WIDTH / 2` are told apart, which is enough for guessing.
-const WIDTH: Int = Int::small(1 << 20);
+/// More than the bits of any column that a run pairs.
+const LENGTHS: Int = Int::small(2 * MAX_VALUE_BITS as i64);
 
-/// Two indices as one.
+/// Two indices as one: the row, the column, and the column's length. Refutations are checked by
+/// running, so no two cells may share an index.
 pub(crate) fn pair(row: &Int, column: &Int) -> Int {
-    &(row * &WIDTH) + column
+    let both = &(row * &Int::power_of_two(column.bits() + 1)) + column;
+    &(&both * &LENGTHS) + &Int::small(column.bits() as i64)
 }
 
+/// An index that is no pair gives some cell, always the same.
 fn unpair(index: &Int, count: usize) -> Vec<Int> {
     let mut indices = vec![index.clone()];
     while indices.len() < count {
-        let row = (&indices[0] + &WIDTH.quotient(&Int::small(2))).quotient(&WIDTH);
-        let column = &indices[0] - &(&row * &WIDTH);
+        let (both, length) = (indices[0].quotient(&LENGTHS), indices[0].remainder(&LENGTHS));
+        let length = length.to_i64().map_or(0, i64::unsigned_abs).min(both.bits());
+        let width = Int::power_of_two(length + 1);
+        let row = (&both + &Int::power_of_two(length)).quotient(&width);
+        let column = &both - &(&row * &width);
         indices.splice(..1, [row, column]);
     }
     indices
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_pair_gives_its_indices_back() {
+        let sizes = [0, 1, 2, 19, 20, 62, 63, 64, 200].map(Int::power_of_two);
+        let near = sizes.iter().flat_map(|size| [size - &Int::ONE, size.clone()]);
+        let values: Vec<Int> = near.flat_map(|value| [-&value, value]).collect();
+        for (row, column) in values.iter().flat_map(|x| values.iter().map(move |y| (x, y))) {
+            let index = pair(&pair(row, column), row);
+            assert_eq!(unpair(&index, 3), [row, column, row].map(Int::clone));
+        }
+    }
 }

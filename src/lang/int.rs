@@ -36,6 +36,13 @@ impl Int {
         }
     }
 
+    pub(crate) fn power_of_two(exponent: u64) -> Int {
+        match exponent {
+            0..63 => Int::small(1 << exponent),
+            _ => Int::from_big(BigInt::from(1) << exponent),
+        }
+    }
+
     pub(crate) fn is_zero(&self) -> bool {
         matches!(self.0, Repr::Small(0))
     }

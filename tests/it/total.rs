@@ -202,3 +202,23 @@ fn a_total_label_that_names_no_verdict_is_refused_and_prose_is_not() {
     sandbox.run(&["test", "--total", "prose.merge"]).exits(0);
     sandbox.run(&["test", "typo.merge"]).exits(0);
 }
+
+#[test]
+fn a_divergence_is_checked_on_the_run_that_the_source_makes() {
+    let grid = "m[1][0] := 1; m[0][1048576] := 0; while (m[1][0] == 0) { }";
+    let stuck = "proc stuck(k) { assume false; stuck(k); } fn f(k) = k <= 0 ? 0 : f(k - 1);
+        for (i := 0; i < 3; i++) { y := f(n); }";
+    let cancels = "merge#1 from 1 { invariant !f@returns_merge(n + 0 * stuck(0)); }";
+    let failing = |code: &str| format!("proc p() {{ assert false; }} fn f(k) = f(k); {code}");
+    for (merge, divergence, fault) in [
+        (grid, "merge#1 from 1 period 1;", "does not get that far"),
+        (&grid.replace("== 0", "== 1"), "merge#1 from 1 period 1;", "runs for ever"),
+        (stuck, cancels, "is false at that point"),
+        (&failing("y := p() + f(0);"), "f@merge from 1;", "does not get that far"),
+        (&failing("y := p() || f(0);"), "f@merge from 1;", "does not get that far"),
+        (&failing("y := f(0) + p();"), "f@merge from 1;", "runs for ever"),
+    ] {
+        let proof = format!("refute total {{ diverge {divergence} }}");
+        check(&four("", "", "", merge), &proof).exits(1).says(fault);
+    }
+}

@@ -38,6 +38,8 @@ pub(crate) fn diverges(
     program: &Program,
     Refutation { input, divergences }: &Refutation,
 ) -> Result<Vec<NeverFinishes>, Error> {
+    // Obligations take what is not given to be 0, so the runs must too, even of a seeded input.
+    let input = &Input::from_entries(input.entries());
     let mut check = |divergence: &Divergence| {
         let (version, (span, state)) = match divergence {
             Divergence::Loop(name, trip, recurrence) => {
