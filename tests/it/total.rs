@@ -2,6 +2,11 @@
 
 use std::fs;
 
+use mergeproof::certificate::Certificate;
+use mergeproof::interp::Input;
+use mergeproof::kernel::Kernel;
+use mergeproof::verify::check_refutation;
+
 use crate::merge::merge;
 use crate::support::{Finished, Sandbox, project_path, snapshot};
 
@@ -221,4 +226,18 @@ fn a_divergence_is_checked_on_the_run_that_the_source_makes() {
         let proof = format!("refute total {{ diverge {divergence} }}");
         check(&four("", "", "", merge), &proof).exits(1).says(fault);
     }
+}
+
+#[test]
+fn a_seeded_input_is_not_mistaken_for_zeros() {
+    let program = crate::kernel::pair("", "while (i < 50 || g(i) != 7) { i++; }");
+    let text = "mergeproof proof 1 refute total { diverge merge#1 from 1; }";
+    let mut certificate = Certificate::parse("s.proof", text).unwrap();
+    let refutes = |certificate: &Certificate| {
+        check_refutation(&mut Kernel::new(&program, &crate::kernel::settings()), certificate)
+            .is_ok()
+    };
+    assert!(refutes(&certificate));
+    certificate.refutation.as_mut().unwrap().input = Input::seeded(1);
+    assert!(!refutes(&certificate));
 }
