@@ -31,6 +31,11 @@ impl<T> Deep<T> {
     }
 }
 
+/// A statement with no block.
+pub(crate) fn simple(statement: StmtKind) -> Box<Deep<StmtKind>> {
+    Box::new(Deep::leaf(statement))
+}
+
 /// A place whose indices are still being read.
 pub(crate) type Access = Deep<(Ident, Vec<Expr>)>;
 /// `name in low..high`.

@@ -80,9 +80,12 @@ impl<'a> Meter<'a> {
                 let inside = self.inline(name, name.span, depth, 0, 1);
                 self.total.expr_depth = self.total.expr_depth.max(inside);
             }
-            statement.each_own_expr(&mut |expr| {
-                self.expr(expr, depth, 1);
-            });
+            // With nothing to inline, the parser has measured each expression.
+            if !self.program.definitions.is_empty() {
+                statement.each_own_expr(&mut |expr| {
+                    self.expr(expr, depth, 1);
+                });
+            }
             for block in blocks(statement) {
                 // The parser saw a shared program and its edits apart, so their sum is new.
                 if depth == MAX_NESTING {
