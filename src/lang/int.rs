@@ -127,7 +127,18 @@ impl Int {
         {
             return Int::small(result);
         }
+        self.combine_big(other, big)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn combine_big(&self, other: &Int, big: impl FnOnce(BigInt, BigInt) -> BigInt) -> Int {
         Int::from_big(big(self.to_big(), other.to_big()))
+    }
+
+    #[cold]
+    fn cmp_big(&self, other: &Int) -> Ordering {
+        self.to_big().cmp(&other.to_big())
     }
 }
 
@@ -151,6 +162,7 @@ impl From<bool> for Int {
 
 impl Add for &Int {
     type Output = Int;
+    #[inline]
     fn add(self, other: &Int) -> Int {
         self.combine(other, i64::checked_add, |x, y| x + y)
     }
@@ -158,6 +170,7 @@ impl Add for &Int {
 
 impl Sub for &Int {
     type Output = Int;
+    #[inline]
     fn sub(self, other: &Int) -> Int {
         self.combine(other, i64::checked_sub, |x, y| x - y)
     }
@@ -165,6 +178,7 @@ impl Sub for &Int {
 
 impl Mul for &Int {
     type Output = Int;
+    #[inline]
     fn mul(self, other: &Int) -> Int {
         self.combine(other, i64::checked_mul, |x, y| x * y)
     }
@@ -178,10 +192,11 @@ impl Neg for &Int {
 }
 
 impl Ord for Int {
+    #[inline]
     fn cmp(&self, other: &Int) -> Ordering {
         match (&self.0, &other.0) {
             (Repr::Small(x), Repr::Small(y)) => x.cmp(y),
-            _ => self.to_big().cmp(&other.to_big()),
+            _ => self.cmp_big(other),
         }
     }
 }

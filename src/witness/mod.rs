@@ -18,6 +18,7 @@ mod shrink;
 #[cfg(test)]
 mod tests;
 mod together;
+mod trials;
 mod undefined;
 mod unfinished;
 

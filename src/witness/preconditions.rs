@@ -2,7 +2,8 @@
 
 use fastrand::Rng;
 
-use super::shrink::{Entry, by_table};
+use super::shrink::by_table;
+use super::trials::Entry;
 use crate::effort::preconditions::{FUEL, MAX_CHANGES};
 use crate::lang::budget::Deadline;
 use crate::lang::int::Int;

@@ -7,11 +7,12 @@ use super::conflict::Conflict;
 use super::output::Output;
 use super::property::{ConflictKind, Ending, Violation};
 use super::replay::{reads_of, record, wrong_output};
-use super::shrink::{Entry, Predicate, SHORT_TABLE, by_table, shrink};
-use crate::effort::shrinking::{ENTRY_COST, MAX_PERTURBATIONS};
+use super::shrink::{SHORT_TABLE, by_table, shrink};
+use super::trials::{Entry, Predicate};
+use crate::effort::shrinking::MAX_PERTURBATIONS;
 use crate::lang::budget::Deadline;
 use crate::lang::int::Int;
-use crate::lang::interp::{End, Input, Run, Slot};
+use crate::lang::interp::{End, Input, Run};
 use crate::lang::links::Links;
 use crate::lang::scenario::Scenario;
 use crate::lang::syntax::ast::Name;
@@ -64,7 +65,7 @@ struct SameKindOfConflict<'a> {
 
 impl Predicate for SameKindOfConflict<'_> {
     fn holds_on(&self, input: &Input, budget: &mut StepBudget) -> bool {
-        (self.links.is_empty() || !negative_names(input).any(|name| self.links.contains(&name)))
+        !self.links.iter().any(|link| input.is_negative_somewhere(link))
             && self.wrong_part(input, budget).is_some()
     }
 
@@ -77,7 +78,7 @@ impl<'a> SameKindOfConflict<'a> {
     fn new(scenario: &'a Scenario, original: &'a Conflict, kind: ConflictKind) -> Self {
         let Links { fields, scalars, .. } = scenario.links();
         let mut links = &fields | &scalars;
-        negative_names(original.input()).for_each(|name| _ = links.remove(&name));
+        links.retain(|link| !original.input().is_negative_somewhere(link));
         SameKindOfConflict { scenario, original, kind, links }
     }
 
@@ -132,31 +133,23 @@ impl<'a> SameKindOfConflict<'a> {
         zeros.retain(|(_, value)| value.is_zero());
         let tables = by_table(zeros.clone());
         zeros.retain(|(slot, _)| slot.table().is_none_or(|t| tables[&t].len() <= SHORT_TABLE));
-        let cost_of_a_copy = input.entries().len() as u64 * ENTRY_COST;
-        zeros.retain(|(slot, _)| {
-            [1, -1].into_iter().any(|other| {
+        let mut input = input.clone();
+        zeros.retain(|(slot, zero)| {
+            let matters = [1, -1].into_iter().any(|other| {
                 if budget.is_spent() {
                     return false;
                 }
-                budget.charge(cost_of_a_copy);
-                let mut input = input.clone();
                 input.set(slot.clone(), Int::small(other));
                 Version::ALL.into_iter().any(|version| {
                     let run = budget.run(self.scenario.program(version), &input);
                     !conflict.is_repeated_by(version, &run, &input)
                 })
-            })
+            });
+            input.set(slot.clone(), zero.clone());
+            matters
         });
         zeros
     }
-}
-
-/// The scalars and arrays to which the input gives a negative value.
-fn negative_names(input: &Input) -> impl Iterator<Item = Name> {
-    input.entries().into_iter().filter_map(|(slot, value)| match slot {
-        Slot::Scalar(name) | Slot::Cell(name, _) => value.is_negative().then_some(name),
-        _ => None,
-    })
 }
 
 /// Simplifies an input on which three versions finish, and the merge meets `end` even with `fuel`.

@@ -20,7 +20,7 @@ const MAX_SEGMENTS: usize = 4;
 
 impl<'a> Machine<'a> {
     pub(super) fn call(&mut self, name: &'a Ident, args: &'a [Expr]) -> Result<Int, End> {
-        let args = self.eval_all(args)?;
+        let args = self.eval_all::<[Int; 3]>(args)?;
         let Some(callee) = self.callee(name) else {
             let value = self.input.call(name, &args);
             if let Some(reads) = &mut self.reads {

@@ -2,6 +2,8 @@
 
 use std::mem;
 
+use smallvec::{Array, SmallVec};
+
 use super::machine::Machine;
 use super::run::End;
 use super::state::Indices;
@@ -22,8 +24,11 @@ impl<'a> Machine<'a> {
     }
 
     /// From left to right.
-    pub(super) fn eval_all(&mut self, exprs: &'a [Expr]) -> Result<Indices, End> {
-        let mut values = Indices::with_capacity(exprs.len());
+    pub(super) fn eval_all<A: Array<Item = Int>>(
+        &mut self,
+        exprs: &'a [Expr],
+    ) -> Result<SmallVec<A>, End> {
+        let mut values = SmallVec::new();
         for expr in exprs {
             values.push(self.eval(expr)?);
         }
@@ -57,7 +62,7 @@ impl<'a> Machine<'a> {
             let index = self.eval(index)?;
             return Ok(self.cell(name, &[index]));
         }
-        let indices = self.eval_all(indices)?;
+        let indices: Indices = self.eval_all(indices)?;
         Ok(self.cell(name, &indices))
     }
 

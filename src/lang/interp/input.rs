@@ -1,10 +1,9 @@
 //! The input: the first value of every scalar and cell, and the uninterpreted functions.
 
-use std::collections::BTreeMap;
 use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
-use rustc_hash::FxHasher;
+use rustc_hash::{FxHashMap, FxHasher};
 
 use crate::lang::int::Int;
 use crate::lang::syntax::ast::Name;
@@ -14,9 +13,10 @@ use crate::lang::syntax::ast::Name;
 /// What is not given is 0.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Input {
-    scalars: BTreeMap<Name, Int>,
-    arrays: BTreeMap<Name, Table>,
-    functions: BTreeMap<(Name, usize), Table>,
+    scalars: FxHashMap<Name, Int>,
+    arrays: FxHashMap<Name, Table>,
+    /// A table for each arity of the name, in rising order.
+    functions: FxHashMap<Name, Vec<(usize, Table)>>,
     random: Option<Random>,
 }
 
@@ -50,7 +50,7 @@ impl Slot {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 struct Table {
     default: Option<Int>,
-    entries: BTreeMap<Vec<Int>, Int>,
+    entries: FxHashMap<Vec<Int>, Int>,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -81,9 +81,22 @@ impl Input {
     }
 
     pub(crate) fn call(&self, name: &Name, args: &[Int]) -> Int {
-        let table = self.functions.get(&(name.clone(), args.len()));
+        let table = self.function(name, args.len());
         let given = table.and_then(|table| table.entries.get(args).or(table.default.as_ref()));
         given.cloned().unwrap_or_else(|| self.not_given(name, args))
+    }
+
+    fn function(&self, name: &Name, arity: usize) -> Option<&Table> {
+        self.functions.get(name)?.iter().find(|own| own.0 == arity).map(|own| &own.1)
+    }
+
+    fn function_mut(&mut self, name: Name, arity: usize) -> &mut Table {
+        let tables = self.functions.entry(name).or_default();
+        let at = tables.partition_point(|own| own.0 < arity);
+        if tables.get(at).is_none_or(|own| own.0 != arity) {
+            tables.insert(at, (arity, Table::default()));
+        }
+        &mut tables[at].1
     }
 
     /// The value of a scalar, a cell or a call, whether it is given or not. That of a default is 0
@@ -95,7 +108,7 @@ impl Input {
             Slot::Call(name, args) => return self.call(name, args),
             Slot::ArrayDefault(name) => self.arrays.get(name).map(|table| &table.default),
             Slot::FunctionDefault(name, arity) => {
-                self.functions.get(&(name.clone(), *arity)).map(|table| &table.default)
+                self.function(name, *arity).map(|table| &table.default)
             }
         };
         default.cloned().flatten().unwrap_or_default()
@@ -118,7 +131,7 @@ impl Input {
         if args.is_empty() {
             return self.set_function_default(name, 0, value);
         }
-        self.functions.entry((name, args.len())).or_default().entries.insert(args, value);
+        self.function_mut(name, args.len()).entries.insert(args, value);
     }
 
     pub(crate) fn set_array_default(&mut self, name: Name, value: Int) {
@@ -126,7 +139,7 @@ impl Input {
     }
 
     pub(crate) fn set_function_default(&mut self, name: Name, arity: usize, value: Int) {
-        self.functions.entry((name, arity)).or_default().default = Some(value);
+        self.function_mut(name, arity).default = Some(value);
     }
 
     /// Gives a scalar, a cell, a call or a default its value.
@@ -140,22 +153,44 @@ impl Input {
         }
     }
 
+    /// Takes back what [`Input::set`] gave. A table stays, even if it is now empty.
+    pub(crate) fn unset(&mut self, slot: &Slot) {
+        let (table, key) = match slot {
+            Slot::Scalar(name) => return drop(self.scalars.remove(name)),
+            Slot::ArrayDefault(name) => (self.arrays.entry(name.clone()).or_default(), &[][..]),
+            Slot::Cell(name, key) => (self.arrays.entry(name.clone()).or_default(), &key[..]),
+            Slot::FunctionDefault(name, arity) => {
+                (self.function_mut(name.clone(), *arity), &[][..])
+            }
+            Slot::Call(name, key) => (self.function_mut(name.clone(), key.len()), &key[..]),
+        };
+        if key.is_empty() { table.default = None } else { drop(table.entries.remove(key)) }
+    }
+
+    /// Whether a scalar, or some cell of an array, is given a negative value.
+    pub(crate) fn is_negative_somewhere(&self, name: &Name) -> bool {
+        let cells = self.arrays.get(name).into_iter().flat_map(|table| table.entries.values());
+        cells.chain(self.scalars.get(name)).any(Int::is_negative)
+    }
+
     /// All that is given: scalars, arrays and then functions, each table's default first.
     pub fn entries(&self) -> Vec<(Slot, Int)> {
         let mut all = Vec::new();
         let mut add = |slot, value: &Int| all.push((slot, value.clone()));
-        self.scalars.iter().for_each(|(name, value)| add(Slot::Scalar(name.clone()), value));
-        for (name, table) in &self.arrays {
+        in_order(&self.scalars).for_each(|(name, value)| add(Slot::Scalar(name.clone()), value));
+        for (name, table) in in_order(&self.arrays) {
             table.default.iter().for_each(|value| add(Slot::ArrayDefault(name.clone()), value));
-            for (indices, value) in &table.entries {
+            for (indices, value) in in_order(&table.entries) {
                 add(Slot::Cell(name.clone(), indices.clone()), value);
             }
         }
-        for ((name, arity), table) in &self.functions {
+        let functions = in_order(&self.functions)
+            .flat_map(|(name, tables)| tables.iter().map(move |table| (name, table)));
+        for (name, (arity, table)) in functions {
             if let Some(value) = &table.default {
                 add(Slot::FunctionDefault(name.clone(), *arity), value);
             }
-            for (args, value) in &table.entries {
+            for (args, value) in in_order(&table.entries) {
                 add(Slot::Call(name.clone(), args.clone()), value);
             }
         }
@@ -174,6 +209,12 @@ impl Input {
         (scramble(*seed), name.as_str(), args).hash(&mut hasher);
         pool[(scramble(hasher.finish()) % pool.len() as u64) as usize].clone()
     }
+}
+
+fn in_order<K: Ord, T>(map: &FxHashMap<K, T>) -> impl Iterator<Item = (&K, &T)> {
+    let mut sorted: Vec<_> = map.iter().collect();
+    sorted.sort_unstable_by_key(|(key, _)| *key);
+    sorted.into_iter()
 }
 
 /// The finaliser of SplitMix64. The fast hash alone gives neighbouring cells related values.

@@ -230,7 +230,7 @@ impl<'a> Machine<'a> {
             let value = changed(self, old)?;
             self.store_scalar(&place.name, value);
         } else {
-            let indices = self.eval_all(&place.indices)?;
+            let indices: Indices = self.eval_all(&place.indices)?;
             let old = self.cell(&place.name, &indices);
             let value = changed(self, old)?;
             self.store_cell(&place.name, indices, value);
@@ -239,7 +239,7 @@ impl<'a> Machine<'a> {
     }
 
     fn simultaneous(&mut self, pairs: &'a [(Place, Expr)]) -> Result<(), End> {
-        let mut writes = Vec::with_capacity(pairs.len());
+        let mut writes: Vec<(_, Indices, _)> = Vec::with_capacity(pairs.len());
         for (place, _) in pairs {
             writes.push((&place.name, self.eval_all(&place.indices)?, Int::ZERO));
         }

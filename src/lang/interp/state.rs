@@ -17,6 +17,16 @@ pub(crate) struct State {
     arrays: FxHashMap<Name, FxHashMap<Indices, Int>>,
 }
 
+/// Growing a table hashes its names again, so it starts with room for those of a small program.
+const USUAL_NAMES: usize = 28;
+
+fn with_room<T>(map: &mut FxHashMap<Name, T>) -> &mut FxHashMap<Name, T> {
+    if map.is_empty() {
+        map.reserve(USUAL_NAMES);
+    }
+    map
+}
+
 impl State {
     pub(crate) fn scalar(&self, name: &Name, input: &Input) -> Int {
         self.scalars.get(name).cloned().unwrap_or_else(|| input.scalar(name))
@@ -38,14 +48,16 @@ impl State {
     pub(super) fn set_scalar(&mut self, name: &Name, value: Int) {
         match self.scalars.get_mut(name) {
             Some(old) => *old = value,
-            None => drop(self.scalars.insert(name.clone(), value)),
+            None => drop(with_room(&mut self.scalars).insert(name.clone(), value)),
         }
     }
 
     pub(super) fn set_cell(&mut self, name: &Name, indices: Indices, value: Int) {
         match self.arrays.get_mut(name) {
             Some(cells) => cells.insert(indices, value),
-            None => self.arrays.entry(name.clone()).or_default().insert(indices, value),
+            None => {
+                with_room(&mut self.arrays).entry(name.clone()).or_default().insert(indices, value)
+            }
         };
     }
 }
