@@ -9,6 +9,7 @@
 use petgraph::algo::kosaraju_scc;
 use petgraph::graph::{DiGraph, NodeIndex};
 use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
 
 use crate::core::{Executor, Func, Hooks, Loop, Sort, Symbol, Term, Terms, Unbound, Var};
 use crate::lang::budget::OutOfTime;
@@ -102,6 +103,9 @@ pub(super) fn name_streams(
     Ok((leaving, watched))
 }
 
+/// Most terms have few arguments, and most recurrences one member.
+type Few = SmallVec<[Term; 16]>;
+
 struct Streams {
     /// For the placeholder of each modified variable, its value after a trip.
     next: FxHashMap<Term, Term>,
@@ -120,14 +124,16 @@ impl Streams {
         version: Version,
     ) -> Vec<Term> {
         let mut varying = Vec::new();
-        for term in outer.terms.reachable(roots) {
+        let reachable = outer.terms.reachable(roots);
+        self.entry.reserve(reachable.len());
+        self.varying.reserve(reachable.len());
+        for term in reachable {
             let steady =
                 |arg: &Term| self.entry.get(arg).copied().filter(|_| !self.next.contains_key(arg));
             let value = match outer.terms.as_symbol(term) {
                 Some(Symbol::Current(var)) => Some(outer.value(var.slot().of(version))),
                 _ => {
-                    let args: Option<Vec<Term>> =
-                        outer.terms.args(term).iter().map(steady).collect();
+                    let args: Option<Few> = outer.terms.args(term).iter().map(steady).collect();
                     args.map(|args| outer.terms.rebuild(term, &args))
                 }
             };
@@ -144,7 +150,7 @@ impl Streams {
     }
 
     /// The recurrences, each after those that feed it.
-    fn components(&self, terms: &Terms, varying: &[Term]) -> Vec<Vec<Term>> {
+    fn components(&self, terms: &Terms, varying: &[Term]) -> Vec<Few> {
         let mut graph: DiGraph<(), ()> = DiGraph::with_capacity(varying.len(), 2 * varying.len());
         varying.iter().for_each(|_| _ = graph.add_node(()));
         for (from, &term) in varying.iter().enumerate() {
@@ -164,7 +170,7 @@ impl Streams {
     /// The shape lists each member, and for each of its sources where that comes from, so it
     /// fixes both the recurrence and the meaning of every argument.
     fn name(&mut self, terms: &mut Terms, component: &[Term]) {
-        let (mut shape, mut args) = (Vec::new(), Vec::new());
+        let (mut shape, mut args) = (Few::new(), Few::new());
         for &member in component {
             shape.push(member);
             if let Some(&next) = self.next.get(&member) {
@@ -185,7 +191,7 @@ impl Streams {
                 }
             }
         }
-        let func = terms.streams(shape);
+        let func = terms.streams(&shape);
         let all = terms.apply(func, Sort::Int, &args);
         for &member in component {
             let alone = component.len() == 1;

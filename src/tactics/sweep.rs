@@ -4,10 +4,12 @@
 //! Once the two spellings are proved equal and one takes the other's place, the rest is the same
 //! term again. Fingerprints only suggest which pairs to try.
 
+use std::array::from_fn;
 use std::cmp::Reverse;
-use std::hash::BuildHasher;
+use std::hash::{BuildHasher, Hash, Hasher};
 
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
+use smallvec::{SmallVec, smallvec};
 
 use super::goal::Goal;
 use super::rewriting::{offer_equalities, states_under};
@@ -22,7 +24,8 @@ use crate::kernel::{FinalState, summarise, writers};
 use crate::solver::{Halt, Session};
 
 /// A term's value under several arbitrary interpretations, in wrapping arithmetic.
-type Fingerprint = [i32; 16];
+type Fingerprint = [i32; LANES];
+const LANES: usize = 16;
 /// A variable just after a statement.
 type Point = (*const Stmt, Var);
 
@@ -64,8 +67,8 @@ fn choices(program: &Program, equations: &[[Point; 2]]) -> Vec<Choice> {
 #[derive(Default)]
 struct Seen {
     fingerprints: FxHashMap<Term, Fingerprint>,
-    /// The values that each variable has had, in any version, by fingerprint.
-    values: FxHashMap<(Slot, Fingerprint), Vec<(Point, Term)>>,
+    /// The values that each variable has had, in any version, by their fingerprint's hash.
+    values: FxHashMap<(Slot, u64), SmallVec<[(Point, Term); 1]>>,
     /// What each term that was looked at stands as, if not as itself.
     settled: FxHashMap<Term, Option<(Point, Term)>>,
     equations: Vec<[Point; 2]>,
@@ -92,7 +95,7 @@ impl Sweeper<'_> {
         } else if seen.failures >= PATIENCE {
             return Ok(None);
         }
-        let key = (var.slot(), seen.fingerprint(executor.terms, value));
+        let key = (var.slot(), FxBuildHasher.hash_one(seen.fingerprint(executor.terms, value)));
         let (earlier, mut result) = (seen.values.entry(key).or_default(), None);
         let recent = earlier.iter().rev().take(MAX_CANDIDATES.0);
         let others = recent.filter(|((_, other), _)| other.version() != var.version()).copied();
@@ -119,14 +122,20 @@ impl Sweeper<'_> {
 
 impl Seen {
     fn fingerprint(&mut self, terms: &Terms, root: Term) -> Fingerprint {
-        let known = &self.fingerprints;
-        for term in terms.reachable_through(&[root], |term| !known.contains_key(&term)) {
-            if !self.fingerprints.contains_key(&term) {
-                let args: Vec<&Fingerprint> =
-                    terms.args(term).iter().map(|arg| &self.fingerprints[arg]).collect();
-                let print =
-                    std::array::from_fn(|lane| lane_value(terms, term, lane, &|at| args[at][lane]));
+        let mut pending: SmallVec<[Term; 16]> = smallvec![root];
+        while let Some(&term) = pending.last() {
+            let (waiting, mut args) = (pending.len(), SmallVec::<[&Fingerprint; 8]>::new());
+            for arg in terms.args(term) {
+                match self.fingerprints.get(arg) {
+                    Some(known) => args.push(known),
+                    None => pending.push(*arg),
+                }
+            }
+            if pending.len() == waiting {
+                let print = combined(terms, term, &args);
+                drop(args);
                 self.fingerprints.insert(term, print);
+                pending.pop();
             }
         }
         self.fingerprints[&root]
@@ -146,33 +155,42 @@ fn most_alike(terms: &Terms, value: Term, mut others: Vec<(Point, Term)>) -> Vec
     others
 }
 
-fn lane_value(terms: &Terms, term: Term, lane: usize, arg: &dyn Fn(usize) -> i32) -> i32 {
-    let count = terms.args(term).len();
+/// A term's fingerprint, from those of its arguments.
+fn combined(terms: &Terms, term: Term, args: &[&Fingerprint]) -> Fingerprint {
+    let pairwise = |left: &Fingerprint, right: &Fingerprint, combine: fn(i32, i32) -> i32| {
+        from_fn(|lane| combine(left[lane], right[lane]))
+    };
     match terms.op(term) {
-        Op::Bool(value) => i32::from(*value),
-        Op::Int(value) => value.to_i64().unwrap_or(i64::MAX) as i32,
-        Op::Sum => (1..count)
-            .step_by(2)
-            .fold(arg(0), |sum, at| sum.wrapping_add(arg(at).wrapping_mul(arg(at + 1)))),
-        Op::Mul => (0..count).fold(1, |product: i32, at| product.wrapping_mul(arg(at))),
-        Op::Div => arg(0).checked_div_euclid(arg(1)).unwrap_or(0),
-        Op::Rem => arg(0).checked_rem_euclid(arg(1)).unwrap_or(arg(0)),
-        Op::IsZero | Op::Not => i32::from(arg(0) == 0),
-        Op::NonNegative => i32::from(arg(0) >= 0),
-        Op::And => i32::from((0..count).all(|at| arg(at) != 0)),
-        Op::Same => i32::from(arg(0) == arg(1)),
-        Op::Ite => arg(if arg(0) == 0 { 2 } else { 1 }),
+        Op::Bool(value) => [i32::from(*value); LANES],
+        Op::Int(value) => [value.to_i64().unwrap_or(i64::MAX) as i32; LANES],
+        Op::Sum => args[1..].chunks(2).fold(*args[0], |sum, pair| {
+            from_fn(|lane| sum[lane].wrapping_add(pair[0][lane].wrapping_mul(pair[1][lane])))
+        }),
+        Op::Mul => args.iter().fold([1; LANES], |all, arg| pairwise(&all, arg, i32::wrapping_mul)),
+        Op::Div => pairwise(args[0], args[1], |x, y| x.checked_div_euclid(y).unwrap_or(0)),
+        Op::Rem => pairwise(args[0], args[1], |x, y| x.checked_rem_euclid(y).unwrap_or(x)),
+        Op::IsZero | Op::Not => args[0].map(|x| i32::from(x == 0)),
+        Op::NonNegative => args[0].map(|x| i32::from(x >= 0)),
+        Op::And => from_fn(|lane| i32::from(args.iter().all(|arg| arg[lane] != 0))),
+        Op::Same => pairwise(args[0], args[1], |x, y| i32::from(x == y)),
+        Op::Ite => from_fn(|lane| args[if args[0][lane] == 0 { 2 } else { 1 }][lane]),
         op @ (Op::Symbol(_) | Op::Apply(_) | Op::Select | Op::Store) => {
-            let hash = (0..count).fold(FxBuildHasher.hash_one((op, lane)), |hash, at| {
-                FxBuildHasher.hash_one((hash, arg(at)))
-            });
-            let random = fastrand::Rng::with_seed(hash).i32(..);
-            match terms.sort(term) {
-                Sort::Bool => random & 1,
-                // Narrow lanes make equalities true, and wide ones make large bounds fail.
-                Sort::Int => random % (2 << if lane < 6 { lane / 2 } else { lane + 5 }),
-                Sort::Array => random,
-            }
+            let (mut named, sort) = (FxHasher::default(), terms.sort(term));
+            op.hash(&mut named);
+            from_fn(|lane| {
+                let mut hasher = named.clone();
+                hasher.write_usize(lane);
+                let hash = args
+                    .iter()
+                    .fold(hasher.finish(), |hash, arg| FxBuildHasher.hash_one((hash, arg[lane])));
+                let random = fastrand::Rng::with_seed(hash).i32(..);
+                match sort {
+                    Sort::Bool => random & 1,
+                    // Narrow lanes make equalities true, and wide ones make large bounds fail.
+                    Sort::Int => random % (2 << if lane < 6 { lane / 2 } else { lane + 5 }),
+                    Sort::Array => random,
+                }
+            })
         }
     }
 }

@@ -234,7 +234,8 @@ impl Terms {
     }
 
     /// The same function exactly for the same shape.
-    pub(crate) fn streams(&mut self, shape: Vec<Term>) -> Func {
-        Func::Streams(self.shapes.insert_full(shape).0 as u32)
+    pub(crate) fn streams(&mut self, shape: &[Term]) -> Func {
+        let known = self.shapes.get_index_of(shape);
+        Func::Streams(known.unwrap_or_else(|| self.shapes.insert_full(shape.to_vec()).0) as u32)
     }
 }

@@ -1,9 +1,12 @@
 //! Walks and substitutions. None recurses, since terms are as deep as programs are long.
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
 use super::arena::{Op, Symbol, Term, Terms};
+
+/// Most walks are of one statement or one trip, and with this much room they never grow a table.
+const USUAL_WALK: usize = 56;
 
 impl Terms {
     /// Every term in `roots`, arguments first.
@@ -33,9 +36,9 @@ impl Terms {
         limit: usize,
         open: impl Fn(Term) -> bool,
     ) -> Vec<Term> {
-        let mut seen = FxHashSet::default();
-        let mut found: Vec<Term> =
-            roots.iter().copied().filter(|&root| seen.insert(root)).collect();
+        let mut seen = FxHashSet::with_capacity_and_hasher(USUAL_WALK, FxBuildHasher);
+        let mut found = Vec::with_capacity(USUAL_WALK);
+        found.extend(roots.iter().copied().filter(|&root| seen.insert(root)));
         let mut next = 0;
         while next < found.len() && found.len() < limit {
             let term = found[next];
