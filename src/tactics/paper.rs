@@ -1,5 +1,7 @@
 //! The paper's algorithm and its baseline, which differ only in whether shared code is summarised.
 
+use std::rc::Rc;
+
 use rustc_hash::FxHashMap;
 
 use super::alignments::Adjustments;
@@ -10,6 +12,7 @@ use super::plan::{Fusing, Plan};
 use super::tactic::{Budget, Ending, Tactic};
 use crate::certificate::{Claim, Relation, Rule};
 use crate::core::{Output, Program};
+use crate::effort::proving::LONG_PROGRAM;
 use crate::kernel::{Kernel, Product, Settings, numbered_statements};
 use crate::lang::budget::Deadline;
 use crate::lang::diff::Edits;
@@ -37,10 +40,15 @@ impl Tactic for Paper {
                 .for_each(|own| by_name.entry(own.name.clone()).or_default().push(own));
             batches = by_name.into_values().collect();
         }
+        // To refute a guess, the solver needs a model of all that comes before the loop. A run refutes
+        // the guesses of every loop at once, and only those that the solver would.
+        let is_long = goal.program.size > LONG_PROGRAM;
+        let samples =
+            if is_long && has_loops(goal.program) { goal.samples()? } else { Rc::default() };
         let guessing = Guessing {
             guesses: Guesses::Copies,
             goal_check: GoalCheck::Never,
-            samples: &[],
+            samples: &samples.inputs,
             cases: &[],
         };
         for outputs in batches {
@@ -54,6 +62,10 @@ impl Tactic for Paper {
         }
         Ok(Ending::Exhausted)
     }
+}
+
+fn has_loops(program: &Program) -> bool {
+    Version::ALL.into_iter().any(|version| !program.loops(version).is_empty())
 }
 
 pub(super) fn lockstep(claim: Claim, first: Option<Rule>) -> Plan {

@@ -35,6 +35,25 @@ fn with_hints(header: &str, old: &str, new: &str) -> (&'static str, String) {
     (outcome.verdict().name(), Report::new(&scenario, &outcome).human(false))
 }
 
+#[test]
+fn the_papers_algorithm_has_queries_linear_in_a_chain_of_loops() {
+    let chain = |loops: usize, p: &str, q: &str| {
+        let each = |k| {
+            format!("for (i := 0; i < n; i++) {{ s += v[i + {k}]; p += s + {p}; q += s + {q}; }}\n")
+        };
+        (0..loops).map(each).collect::<String>() + "out[0] := p; out[1] := q;"
+    };
+    let bytes = |loops| {
+        let versions = [("0", "0"), ("1", "0"), ("0", "i"), ("1", "i")];
+        let scenario = Scenario::from_texts(versions.map(|(p, q)| ("v", chain(loops, p, q))));
+        let outcome = outcome(&scenario.unwrap(), Strategy::Compositional);
+        assert_eq!(outcome.verdict().name(), "verified");
+        outcome.stats().query_bytes
+    };
+    let (short, long) = (bytes(100), bytes(200));
+    assert!(long <= 2 * short, "{short} bytes, and then {long}");
+}
+
 const SUM: &str = "s := 0; for (i := 0; i < n; i++) { s += size(i); } out[0] := s;";
 const DOUBLED: &str = "s := 0; for (i := 0; i < n; i++) { s += 2 * size(i); } out[0] := s / 2;";
 
