@@ -43,7 +43,9 @@ struct Cli {
     command: Command,
 }
 
+// Only the command that was asked for gets its arguments built.
 #[derive(Subcommand)]
+#[command(defer = true)]
 enum Command {
     /// Prove a merge conflict-free, or show an input on which it is not
     Verify(verify::Args),

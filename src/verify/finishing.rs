@@ -8,7 +8,7 @@ use super::reach;
 use crate::core::{Stmt, Term, each_statement};
 use crate::effort::finishing::{AMPLE, AT_LENGTH, BRIEFLY, FUEL, LONG_FUEL, QUERIES, TRIPS};
 use crate::effort::search::{FUEL_PER_STATEMENT, LONGEST_RUN, OVERRUN, USUAL_SIZES};
-use crate::lang::interp::End;
+use crate::lang::interp::{self, End, Input};
 use crate::lang::version::Version;
 use crate::solver::Halt;
 use crate::tactics::{Bounds, Goal, unroll};
@@ -102,6 +102,11 @@ pub(super) fn warn(goal: &mut Goal<'_>, total: Option<&Verdict>, warnings: &mut 
 
 pub(super) fn explore(goal: &mut Goal<'_>, for_hangs: bool) -> Result<(), Halt> {
     goal.announce("checking that the versions finish");
+    // Most programs finish on zeros, and choosing better inputs takes a walk of all the code.
+    if !for_hangs && (goal.replays.all_finished || finishes_on_zeros(goal)) {
+        goal.replays.all_finished = true;
+        return Ok(());
+    }
     let inputs = goal.inputs();
     let (mut steps, mut finished) = (0, Vec::new());
     for seed in 0..AT_LENGTH.0 {
@@ -136,6 +141,15 @@ pub(super) fn explore(goal: &mut Goal<'_>, for_hangs: bool) -> Result<(), Halt> 
         reach::explore(goal, &finished)?;
     }
     Ok(())
+}
+
+fn finishes_on_zeros(goal: &Goal<'_>) -> bool {
+    let (program, zeros) = (goal.program, Input::default());
+    let fuel = FUEL + FUEL_PER_STATEMENT * program.size as u64;
+    Version::ALL.into_iter().all(|version| {
+        let run = interp::execute(program.scenario.program(version), &zeros, fuel, goal.deadline());
+        run.end == End::Finished
+    })
 }
 
 /// What to ask the solver for. Its answer is run before it counts.

@@ -45,20 +45,31 @@ pub fn verify_with(
 ) -> Result<Outcome, Error> {
     let (start, deadline) = (Instant::now(), Deadline::after(options.timeout));
     let mut outcome = with_deep_stack(|| match prepare(scenario, deadline) {
-        Ok((edits, program)) => reproducibly(options, deadline, |options, is_patient| {
-            run(&program, &edits, options, tactics, deadline, is_patient)
-        }),
+        Ok((edits, program)) => {
+            let outcome = reproducibly(options, deadline, |options, is_patient| {
+                run(&program, &edits, options, tactics, deadline, is_patient)
+            });
+            // Freeing a long program takes a while, and the verdict need not wait for it.
+            if is_long(scenario) {
+                rayon::spawn(move || with_deep_stack(|| drop((edits, program))));
+            }
+            outcome
+        }
         Err(OutOfTime) => Ok(unknown::before_starting(scenario, options)),
     })?;
     outcome.stats.elapsed = start.elapsed();
     Ok(outcome)
 }
 
+fn is_long(scenario: &Scenario) -> bool {
+    scenario.program(Version::Base).body.len() > SIDE_BY_SIDE
+}
+
 fn prepare(scenario: &Scenario, deadline: Deadline) -> Result<(Edits, Program), OutOfTime> {
     let diff = || with_deep_stack(|| scenario.edits(deadline));
     let lower = || with_deep_stack(|| Program::lower(scenario, None, deadline));
-    let is_long = scenario.program(Version::Base).body.len() > SIDE_BY_SIDE;
-    let (edits, program) = if is_long { rayon::join(diff, lower) } else { (diff(), lower()) };
+    let (edits, program) =
+        if is_long(scenario) { rayon::join(diff, lower) } else { (diff(), lower()) };
     Ok((edits?, program?))
 }
 
