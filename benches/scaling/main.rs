@@ -1,10 +1,13 @@
 //! The benchmark: `cargo bench --features bench -- --help`.
 
+mod endings;
 mod families;
 mod measure;
 mod plain;
 mod plot;
+mod repository;
 mod scenarios;
+mod summary;
 mod table;
 
 use std::error::Error;
@@ -53,6 +56,8 @@ struct Sweep {
 
 #[derive(Subcommand)]
 enum Mode {
+    /// Measure each aim of docs/performance.md beside its baseline.
+    Summary(summary::Summary),
     /// Time the whole `mergeproof verify` process against plain z3, on folders of `.merge` files.
     Scenarios {
         #[arg(required = true)]
@@ -101,7 +106,8 @@ fn main() -> Result<()> {
     let Cli { mode, sweep, limits, .. } = Cli::parse();
     match mode {
         None => sweep.run(limits),
-        Some(Mode::Scenarios { folders }) => scenarios::compare(&folders, limits),
+        Some(Mode::Summary(summary)) => summary.run(limits),
+        Some(Mode::Scenarios { folders }) => scenarios::list(&folders, limits),
         Some(Mode::Dump { family, size, directory, broken }) => {
             dump(family, size, if broken { Merge::Broken } else { Merge::Right }, &directory)?;
             Ok(())

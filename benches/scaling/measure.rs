@@ -31,7 +31,7 @@ pub struct Limits {
     pub timeout: u64,
     /// Report the median of this many runs. A run of over two seconds is not repeated.
     #[arg(long, default_value_t = 5, global = true)]
-    runs: usize,
+    pub runs: usize,
 }
 
 #[derive(Default, Deserialize, Serialize)]
