@@ -8,8 +8,8 @@
 pub(crate) mod rewriting {
     /// A longer sum is one atom, or each step of a long accumulation would copy it.
     pub(crate) const MAX_SUMMANDS: usize = 12;
-    /// Repeated squaring would double the factors each time.
-    pub(crate) const MAX_DEGREE: usize = 6;
+    /// Repeated squaring would double the factors each time. This is a trip of eight lanes.
+    pub(crate) const MAX_DEGREE: usize = 16;
     /// Repeated scaling makes coefficients that no solver is helped by.
     pub(crate) const MAX_COEFFICIENT_BITS: u64 = 512;
     /// Room for the product of two literals of the largest size.
@@ -41,6 +41,8 @@ pub(crate) mod solver {
     pub(crate) const CVC5_STEPS: u64 = 1_000;
     /// Solvers overrun their limits, so one is killed after `.0 * effort + .1` milliseconds.
     pub(crate) const PATIENCE: (u64, u64) = (3, 300);
+    /// The models that are remembered: those of a few searches for an invariant.
+    pub(crate) const KEPT_MODELS: usize = 64;
     /// The outer terms of a large formula that are tried first: one edit, and its surroundings.
     pub(crate) const EXCERPTS: [usize; 2] = [250, 1_500];
     /// An excerpt is tried only of a formula this many times its size, so a miss costs little.
@@ -56,13 +58,17 @@ pub(crate) mod kernel {
     /// The indices at which one general fact is used: the reads of a trip of four versions.
     pub(crate) const MAX_INSTANCES: usize = 14;
     /// Only the latest general facts are used, which keeps a long chain of loops linear.
-    pub(crate) const MAX_FACTS: usize = 6;
+    pub(crate) const MAX_FACTS: usize = 12;
     /// The terms of a formula that are searched for reads, for the same reason.
     pub(crate) const SEARCHED_TERMS: usize = 20_000;
     /// Smaller indices are used first. Those past this many terms count as alike.
     pub(crate) const SMALL_INDEX: usize = 30;
     /// Each round uses what the last one read: enough for two nested quantifiers and a neighbour.
     pub(crate) const QUANTIFIER_ROUNDS: usize = 3;
+    /// The sums or divisions of a formula that get facts. Their pairs are quadratic in this.
+    pub(crate) const MAX_NEIGHBOURS: usize = 48;
+    /// Two of those are related if their arguments are this near: a trip of the widest unrolling.
+    pub(crate) const NEIGHBOUR_GAP: i64 = super::alignment::MAX_STRIDE as i64;
     /// The calls that are unfolded for one obligation: three levels of two branching procedures.
     pub(crate) const MAX_UNFOLDINGS: usize = 32;
     /// The calls that contracts are used at. Their pairs are quadratic in this.
@@ -85,8 +91,10 @@ pub(crate) mod proving {
     pub(crate) const MAX_CASES: usize = 6;
     /// Such a condition has fewer than `.0` terms, and is among the outermost `.1` of the output.
     pub(crate) const CASE_SEARCH: (usize, usize) = (16, 2_000);
-    /// Rich guesses can take many rounds of Houdini to fail. Equalities are never cut short.
+    /// Rich guesses can take many rounds for a loop to fail. Equalities are never cut short.
     pub(crate) const MAX_ROUNDS: usize = 70;
+    /// Up to so many loops, a round ends at its first counterexample. More would make it quadratic.
+    pub(crate) const FEW_LOOPS: usize = 12;
     /// Every so many rounds the goal is tried, to learn early that the guesses are too weak.
     pub(crate) const GOAL_EVERY: usize = 3;
     /// The names that are tested for a misspelling. Each is compared with all the others.
@@ -117,6 +125,14 @@ pub(crate) mod alignment {
     pub(crate) const MAX_ALTERNATIVES: usize = 3;
     /// People peel a trip or two, and a pipeline has up to three stages.
     pub(crate) const MAX_PEELED: usize = 3;
+    /// A chaser may have to make up for that many at once.
+    pub(crate) const CHASE_SLACK: usize = MAX_PEELED;
+    /// The runs that a chase is fitted to: each remainder of the widest unrolling, twice.
+    pub(crate) const PACING_RUNS: usize = 2 * MAX_STRIDE + 8;
+    /// The statements of a version that is chased or reordered. Each of its loops is held against each.
+    pub(crate) const MAX_CHASED_SIZE: usize = 600;
+    /// The orders that are tried for one goal: all those of a nest three deep, and one more.
+    pub(crate) const MAX_REORDERINGS: usize = 6;
     /// The widest unrolling that people write.
     pub(crate) const MAX_STRIDE: usize = 16;
     /// The loops that one may have been split into, and the depth of a nest that it may flatten.
@@ -147,6 +163,12 @@ pub(crate) mod guessing {
     pub(crate) const MAX_FIXED: usize = 3;
     /// The factors of products, which makes 45 of them. At most `.1` are left alone by the loop.
     pub(crate) const MAX_FACTORS: (usize, usize) = (9, 5);
+    /// The degree of a polynomial: that of a sum of cubes, or of a nest four deep.
+    pub(crate) const MAX_DEGREE: usize = 4;
+    /// The monomials of one higher degree: those of degree four in three variables.
+    pub(crate) const MAX_MONOMIALS: usize = 15;
+    /// The terms of a closed form: a choice in each of sixteen lanes.
+    pub(crate) const MAX_CLOSED_TERMS: usize = 250;
     /// Quotients and remainders of variables.
     pub(crate) const MAX_REDUCTIONS: usize = 12;
     /// A counter can overshoot its bound by its stride, up to this.

@@ -5,7 +5,7 @@ use rustc_hash::FxHashMap;
 use super::formula::Formula;
 use super::tokens::{Cursor, Read, Token};
 use super::tree::{
-    Choice, Claim, Contract, Definition, Keep, Leaf, Lemma, Pairing, Part, Position, Relation,
+    Chase, Choice, Permutation, Claim, Contract, Definition, Keep, Leaf, Lemma, Pairing, Part, Position, Relation,
     Reshape, Rule, Value, Variable, Wait,
 };
 use crate::core::LoopName;
@@ -132,6 +132,10 @@ impl Reader<'_> {
             return Ok(Rule::Unfold(self.number()?));
         } else if self.at.accept("join") {
             return Ok(Rule::Reshape(self.loop_name()?, Reshape::Join));
+        } else if self.at.accept("interchange") {
+            return Ok(Rule::Permute(self.loop_name()?, Permutation::Interchange));
+        } else if self.at.accept("fuse") {
+            return Ok(Rule::Permute(self.loop_name()?, Permutation::Fuse));
         }
         let reshape = match self.at.text() {
             "peel" => Reshape::Peel,
@@ -194,6 +198,9 @@ impl Reader<'_> {
             if this.at.text() == "wait" {
                 let part = Part::Wait(position, pairing.waits.len());
                 pairing.waits.push(this.node(part, Self::wait)?);
+            } else if this.at.text() == "chase" {
+                let part = Part::Chase(position, pairing.chases.len());
+                pairing.chases.push(this.node(part, Self::chase)?);
             } else if this.at.accept("define") {
                 pairing.definitions.push(this.definition()?);
                 definitions.push(start.to(this.at.previous));
@@ -201,7 +208,7 @@ impl Reader<'_> {
                 pairing.facts.push(this.formula()?);
                 facts.push(start.to(this.at.previous));
             } else {
-                return this.at.wanted("`invariant`, `define`, `wait` or `}`");
+                return this.at.wanted("`invariant`, `define`, `wait`, `chase` or `}`");
             }
             this.at.expect(";")
         })?;
@@ -217,6 +224,15 @@ impl Reader<'_> {
         let waiting = self.loop_name()?;
         self.at.expect("while")?;
         Ok(Wait { waiting, cond: self.formula()? })
+    }
+
+    fn chase(&mut self) -> Read<Chase> {
+        self.at.advance();
+        let chasing = self.loop_name()?;
+        self.at.expect("by")?;
+        let trips = self.number()?;
+        self.at.expect("while")?;
+        Ok(Chase { chasing, trips, cond: self.formula()? })
     }
 
     fn definition(&mut self) -> Read<Definition> {

@@ -68,6 +68,8 @@ pub enum Rule {
     Slice(Keep),
     /// Writes a loop in another way, in each of its copies.
     Reshape(LoopName, Reshape),
+    /// Runs the trips of counted loops in another order, since those that change places commute.
+    Permute(LoopName, Permutation),
     /// From here on, each obligation knows the bodies of its recursive calls to this depth.
     Unfold(usize),
     /// Proves contracts together, by induction on the depth of the calls, for later use.
@@ -114,6 +116,16 @@ pub enum Reshape {
     Join,
 }
 
+/// Another order for the trips of counted loops.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Permutation {
+    /// The loop changes places with the one inside it.
+    Interchange,
+    /// Each of its trips is followed by one of the next loop of its block.
+    Fuse,
+}
+
 /// A rule that closes a goal.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
@@ -157,6 +169,8 @@ pub struct Pairing {
     pub loops: Vec<LoopName>,
     /// When a loop sits out a trip.
     pub waits: Vec<Wait>,
+    /// Other loops that keep up with these.
+    pub chases: Vec<Chase>,
     /// Equations of the invariant, which are substituted.
     pub definitions: Vec<Definition>,
     /// The rest of the invariant.
@@ -169,6 +183,18 @@ pub struct Wait {
     /// The loop that waits.
     pub waiting: LoopName,
     /// A condition on the versions' variables.
+    pub cond: Formula,
+}
+
+/// A loop of a later pairing makes some of its trips early: on entry to this pairing's loops, and
+/// after each of their trips. One of this pairing's own loops makes them on entry only.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Chase {
+    /// The loop that makes the trips.
+    pub chasing: LoopName,
+    /// The most that it makes at a time.
+    pub trips: usize,
+    /// It makes each only if this condition on the versions' variables holds.
     pub cond: Formula,
 }
 
@@ -213,6 +239,8 @@ pub enum Part {
     Pairing(usize),
     /// A pairing, and one of its waits.
     Wait(usize, usize),
+    /// A pairing, and one of its chases.
+    Chase(usize, usize),
     /// A pairing, and a part of its invariant, counting the definitions before the facts.
     Conjunct(usize, usize),
 }

@@ -6,7 +6,7 @@ use super::endings::EndingLemma;
 use super::root::Certificate;
 use super::tokens::FORMAT;
 use super::tree::{
-    Choice, Claim, Contract, Definition, Keep, Leaf, Lemma, Pairing, Part, Relation, Reshape, Rule,
+    Chase, Choice, Permutation, Claim, Contract, Definition, Keep, Leaf, Lemma, Pairing, Part, Relation, Reshape, Rule,
     Value, Variable, Wait,
 };
 use crate::core::LoopName;
@@ -96,6 +96,7 @@ fn pairing(
     }
     writeln!(out, "        loops {} {{", list(&pairing.loops))?;
     pairing.waits.iter().try_for_each(|wait| writeln!(out, "            {wait};"))?;
+    pairing.chases.iter().try_for_each(|chase| writeln!(out, "            {chase};"))?;
     pairing.definitions.iter().try_for_each(|each| writeln!(out, "            {each};"))?;
     pairing.facts.iter().try_for_each(|fact| writeln!(out, "            invariant {fact};"))?;
     writeln!(out, "        }}")
@@ -177,7 +178,7 @@ impl Display for Part {
             Part::Step(at) => write!(f, "step {}", at + 1),
             Part::Contract(_, at) => write!(f, "contract {}", at + 1),
             Part::Choice(at) => write!(f, "choice {}", at + 1),
-            Part::Pairing(at) | Part::Wait(at, _) | Part::Conjunct(at, _) => {
+            Part::Pairing(at) | Part::Wait(at, _) | Part::Chase(at, _) | Part::Conjunct(at, _) => {
                 write!(f, "loops {}", at + 1)
             }
         }
@@ -210,6 +211,8 @@ impl Display for Rule {
             Rule::Reshape(name, Reshape::Follow(trips)) => write!(f, "follow {name} by {trips}"),
             Rule::Reshape(name, Reshape::Sink(depth)) => write!(f, "sink {name} by {depth}"),
             Rule::Reshape(name, Reshape::Join) => write!(f, "join {name}"),
+            Rule::Permute(name, Permutation::Interchange) => write!(f, "interchange {name}"),
+            Rule::Permute(name, Permutation::Fuse) => write!(f, "fuse {name}"),
             Rule::Return(claim) => claim.fmt(f),
             Rule::Unfold(depth) => write!(f, "unfold {depth}"),
             Rule::Induction(contracts) => {
@@ -248,6 +251,12 @@ impl Display for Value {
 impl Display for Wait {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         write!(f, "wait {} while {}", self.waiting, self.cond)
+    }
+}
+
+impl Display for Chase {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        write!(f, "chase {} by {} while {}", self.chasing, self.trips, self.cond)
     }
 }
 

@@ -12,6 +12,8 @@ use crate::lang::version::Version;
 
 /// `pair@all(i, j)` is the one index of the cell `m[i][j]`.
 pub(super) const PAIR: &str = "pair@all";
+/// `sum@all(k, low, high, v[k])` adds up its last operand for `low <= k < high`.
+pub(super) const SUM: &str = "sum@all";
 /// `f@returns_a(x)` is whether that call returns.
 pub(super) const RETURNS: &str = "returns_";
 /// `_dot_next@a` is the whole array behind a field.
@@ -217,6 +219,16 @@ impl Resolver<'_> {
         let (&Table::Fixed { names, .. }, None) = (&self.table, self.version) else { return None };
         if let (PAIR, [row, column]) = (written, args) {
             return Some(Expr::apply(Operator::Pair, [self.integer(row), self.integer(column)]));
+        }
+        if let (SUM, [variable, low, high, body]) = (written, args)
+            && let ExprKind::Name(variable) = &variable.node
+        {
+            let (low, high, before) = (self.integer(low), self.integer(high), self.needs.len());
+            let (own, body) = self.binding(variable, |this| this.integer(body));
+            if self.needs.len() > before {
+                return Some(self.refuse("a sum cannot call a recursive definition".to_owned()));
+            }
+            return Some(Expr::apply(Operator::Sum(own), [low, high, body]));
         }
         let (operator, version) = self.operator_named(written)?;
         let (Operator::Returns(callee) | Operator::Output(callee, _)) = operator else {

@@ -131,7 +131,9 @@ pub enum Operator {
     Pair,
     /// `forall`, with a number for its variable. The operands are `low`, `high` and the body.
     Forall(u32),
-    /// The variable of the quantifier with this number.
+    /// In an invariant, a sum, with the same operands. It is negated if `high` is below `low`.
+    Sum(u32),
+    /// The variable of the quantifier or sum with this number.
     Bound(u32),
     /// Whether a call on these inputs returns. One that fails does.
     Returns(Procedure),

@@ -320,6 +320,7 @@ impl<'a> Executor<'a> {
                 return self.terms.symbol(symbol, sort);
             }
             Expr::Apply(Operator::Forall(own), operands) => return self.forall(*own, operands),
+            Expr::Apply(Operator::Sum(own), operands) => return self.sum(*own, operands),
             Expr::Apply(operator, operands) => (*operator, operands),
         };
         let args: SmallVec<[Term; 4]> =
@@ -328,12 +329,32 @@ impl<'a> Executor<'a> {
         self.on_path(term)
     }
 
-    /// The body becomes a closed term, which names a function of all that it reads. So no
-    /// substitution can capture its variable, and equal quantifiers are the same term.
     fn forall(&mut self, own: u32, operands: &[Expr]) -> Term {
+        match self.close(own, operands) {
+            (Term::TRUE, _) => Term::TRUE,
+            (body, args) => {
+                let term = self.terms.apply(Func::Forall(body), Sort::Bool, &args);
+                self.on_path(term)
+            }
+        }
+    }
+
+    /// The difference of two sums from 0, so that adjacent ranges add up by rewriting.
+    fn sum(&mut self, own: u32, operands: &[Expr]) -> Term {
+        let (body, args) = self.close(own, operands);
+        let [low, high] = [args[0], args[1]].map(|end| match end {
+            Term::ZERO => Term::ZERO,
+            _ => self.terms.apply(Func::Partial(body), Sort::Int, &[&[end], &args[2..]].concat()),
+        });
+        self.terms.sub(high, low)
+    }
+
+    /// The body as a closed term, which names a function of the range and of all that it reads.
+    /// So no substitution can capture its variable, and equal quantifiers are the same term.
+    fn close(&mut self, own: u32, operands: &[Expr]) -> (Term, Vec<Term>) {
         let (mut inner, mut reads) = (vec![own], vec![Expr::apply(Operator::Bound(own), [])]);
         operands[2].each(&mut |part| match part {
-            Expr::Apply(Operator::Forall(nested), _) => inner.push(*nested),
+            Expr::Apply(Operator::Forall(nested) | Operator::Sum(nested), _) => inner.push(*nested),
             Expr::Apply(Operator::Bound(variable), _) if inner.contains(variable) => {}
             Expr::Var(_) | Expr::Ghost(_) | Expr::Apply(Operator::Bound(_), _)
                 if !reads.contains(part) =>
@@ -351,13 +372,7 @@ impl<'a> Executor<'a> {
         for (at, (read, sort)) in reads.into_iter().zip(sorts).enumerate() {
             body.params.push((read, body.terms.symbol(Symbol::Param(at), sort)));
         }
-        match body.evaluate(&operands[2]) {
-            Term::TRUE => Term::TRUE,
-            body => {
-                let term = self.terms.apply(Func::Forall(body), Sort::Bool, &args);
-                self.on_path(term)
-            }
-        }
+        (body.evaluate(&operands[2]), args)
     }
 }
 
@@ -385,7 +400,7 @@ impl Terms {
                 let sort = names.sort(names.procedure(callee).outputs[at]);
                 self.apply(Func::Output(callee, at), sort, args)
             }
-            Operator::Forall(_) | Operator::Bound(_) => {
+            Operator::Forall(_) | Operator::Sum(_) | Operator::Bound(_) => {
                 unreachable!("a quantifier binds its variable")
             }
         }

@@ -249,6 +249,20 @@ impl<'a> Machine<'a> {
         Ok(true)
     }
 
+    fn sum(&mut self, own: u32, operands: &[Expr]) -> Result<Int, Stop> {
+        let (low, high) = (self.evaluate(&operands[0])?, self.evaluate(&operands[1])?);
+        let is_negated = high < low;
+        let ((mut at, end), mut total) = (if is_negated { (high, low) } else { (low, high) }, Int::ZERO);
+        while at < end {
+            self.spend()?;
+            self.bound.push((own, at.clone()));
+            let summand = self.evaluate(&operands[2]);
+            self.bound.pop();
+            (total, at) = (&total + &summand?, &at + &Int::ONE);
+        }
+        Ok(if is_negated { -&total } else { total })
+    }
+
     pub(crate) fn holds(&mut self, cond: &Expr) -> Result<bool, Stop> {
         Ok(!self.evaluate(cond)?.is_zero())
     }
@@ -279,6 +293,7 @@ impl<'a> Machine<'a> {
             // An argument with no value decides nothing, since as a term it may cancel out.
             (Operator::Returns(callee), _) => Int::from(self.call_on(callee, operands)?.is_some()),
             (Operator::Forall(own), _) => Int::from(self.forall(own, operands)?),
+            (Operator::Sum(own), _) => self.sum(own, operands)?,
             (Operator::Bound(own), _) => self
                 .bound
                 .iter()

@@ -1,6 +1,6 @@
 //! Core programs as syntax trees, with `@version` after each name, for the one printer.
 
-use super::assertion::{PAIR, RETURNS, WHOLE_FIELD};
+use super::assertion::{PAIR, RETURNS, SUM, WHOLE_FIELD};
 use super::code::{Expr, Fragment, Ghost, Operator, Stmt};
 use super::ids::{Slot, Var};
 use super::names::{Names, Start};
@@ -166,6 +166,10 @@ impl Syntax<'_> {
             }
             (Operator::Forall(own), _) => {
                 self.quantified(Quantifier::Forall, own, operands, &operands[2])
+            }
+            (Operator::Sum(own), _) => {
+                let variable = Expr::apply(Operator::Bound(own), []);
+                self.call(SUM.to_owned(), &[&[variable], operands].concat())
             }
             (Operator::Bound(own), _) => ExprKind::Name(self.bound(own)),
             (Operator::Not, _) => ExprKind::Unary(UnaryOp::Not, boxed(&operands[0])),

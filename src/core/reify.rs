@@ -78,12 +78,9 @@ impl Reifier<'_> {
             Op::Apply(Func::Returns(callee)) => apply(Operator::Returns(*callee)),
             Op::Apply(Func::Output(callee, at)) => apply(Operator::Output(*callee, *at)),
             Op::Symbol(Symbol::Param(at)) => self.params.get(*at).cloned(),
-            Op::Apply(Func::Forall(body)) => {
-                let (mut args, depth) = (self.all(args, true)?, self.depth + 1);
-                let params =
-                    [&[Expr::apply(Operator::Bound(depth), [])], &args.split_off(2)[..]].concat();
-                args.push(Reifier { terms: self.terms, params, depth }.signed(*body, true)?);
-                Some(Expr::Apply(Operator::Forall(depth), args.into()))
+            Op::Apply(Func::Forall(body)) => self.binder(Operator::Forall, *body, args),
+            Op::Apply(Func::Partial(body)) => {
+                self.binder(Operator::Sum, *body, &[&[Term::ZERO], args].concat())
             }
             Op::Same => apply(Operator::Same),
             Op::Sum => self.sum(&self.terms.summands(term)),
@@ -94,6 +91,14 @@ impl Reifier<'_> {
             Op::Select if self.terms.as_symbol(args[0]).is_some() => apply(Operator::Select),
             Op::Select | Op::Store | Op::Apply(_) | Op::Symbol(_) => None,
         }
+    }
+
+    /// `args` are the ends of the range, and then what the body reads.
+    fn binder(&self, operator: fn(u32) -> Operator, body: Term, args: &[Term]) -> Option<Expr> {
+        let (mut args, depth) = (self.all(args, true)?, self.depth + 1);
+        let params = [&[Expr::apply(Operator::Bound(depth), [])], &args.split_off(2)[..]].concat();
+        args.push(Reifier { terms: self.terms, params, depth }.signed(body, true)?);
+        Some(Expr::Apply(operator(depth), args.into()))
     }
 
     /// `sum >= 0`, or `sum < 0`.

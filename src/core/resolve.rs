@@ -387,12 +387,18 @@ impl<'a> Resolver<'a> {
 
     /// A new variable, and the condition on it under which the quantifier tries the next value.
     fn quantifier_body(&mut self, parts: &Quantified) -> (u32, Expr) {
+        let (own, body) = self.binding(&parts.name.node, |this| this.condition(&parts.body));
+        (own, if parts.quantifier == Quantifier::Forall { body } else { body.negated() })
+    }
+
+    /// Lowers a body in which the name is a new bound variable, and gives that variable's number.
+    pub(super) fn binding(&mut self, name: &Name, lower: impl FnOnce(&mut Self) -> Expr) -> (u32, Expr) {
         self.quantifiers += 1;
         let own = self.quantifiers;
-        self.scope.bindings.push((parts.name.node.clone(), Expr::apply(Operator::Bound(own), [])));
-        let body = self.condition(&parts.body);
+        self.scope.bindings.push((name.clone(), Expr::apply(Operator::Bound(own), [])));
+        let body = lower(self);
         self.scope.bindings.pop();
-        (own, if parts.quantifier == Quantifier::Forall { body } else { body.negated() })
+        (own, body)
     }
 }
 

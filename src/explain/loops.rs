@@ -44,7 +44,7 @@ impl Walk<'_> {
                 let owners = versions_of(stmt);
                 match columns.iter_mut().find(|column| owners == [column.0]) {
                     Some(column) => column.1.push(stmt),
-                    // Only the choice of who waits reads two versions, and that comes first.
+                    // Only a wait or a chase reads two versions.
                     None => self.run(&[stmt])?,
                 }
             }
@@ -68,6 +68,7 @@ impl Walk<'_> {
             members.iter().map(|own| self.executor.evaluate(&own.active)).collect();
         let in_lockstep = active.iter().all(|&cond| cond == active[0]);
         let text = match &pairing.loops[..] {
+            [only] if !paired.product.loops()[at].chasers.is_empty() => format!("the loop {only} leads"),
             [only] => format!("the loop {only} runs alone"),
             loops if in_lockstep && pairing.waits.is_empty() => {
                 format!(

@@ -7,7 +7,7 @@ use rustc_hash::FxHashMap;
 use super::loops::Paired;
 use super::obligations::Obligations;
 use super::sites::{Located, Sites};
-use super::stated::{contract, loop_span, reshaping};
+use super::stated::{contract, loop_span, permuting, reshaping};
 use super::tree::{Fact, Step};
 use super::walk::Walk;
 use super::words::listed;
@@ -46,7 +46,10 @@ impl Explainer<'_, '_> {
         step.versions.clone_from(&goal.versions);
         step.lines = self.sites.lines(self.spans(&goal, |_| true));
         step.obligations = obligations
-            .of(|part| !matches!(part, Part::Pairing(_) | Part::Choice(_) | Part::Contract(..)));
+            .of(|part| match part {
+                Part::Step(at) => !matches!(rules[at], Rule::Permute(..)),
+                _ => !matches!(part, Part::Pairing(_) | Part::Choice(_) | Part::Contract(..)),
+            });
         steps.push(step);
         Ok(steps)
     }
@@ -101,6 +104,10 @@ impl Explainer<'_, '_> {
                 (Step { premises: contracts.collect(), ..Step::new("induction", text) }, Vec::new())
             }
             Rule::Reshape(name, how) => (reshaping(name, how), place(before, name)),
+            Rule::Permute(name, how) => {
+                let obligations = obligations.of(|part| part == Part::Step(at));
+                (Step { obligations, ..permuting(name, how) }, place(before, name))
+            }
         };
         Step { lines: self.sites.lines(spans), ..step }
     }

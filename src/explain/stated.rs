@@ -3,7 +3,7 @@
 use super::sites::lines;
 use super::tree::{Fact, Step};
 use super::words::{code, listed};
-use crate::certificate::{Contract, Definition, Formula, LoopName, Pairing, Reshape};
+use crate::certificate::{Chase, Contract, Definition, Formula, LoopName, Pairing, Permutation, Reshape};
 use crate::core::{Program, Stmt, each_statement};
 use crate::lang::source::Span;
 use crate::lang::syntax::wording::count;
@@ -22,6 +22,14 @@ pub(super) fn reshaping(name: LoopName, how: Reshape) -> Step {
         Reshape::Join => ("join", "is fused with the next, which is independent of it".to_owned()),
     };
     Step::new(rule, format!("the loop {name} {effect}"))
+}
+
+pub(super) fn permuting(name: LoopName, how: Permutation) -> Step {
+    let (rule, effect) = match how {
+        Permutation::Interchange => ("interchange", "changes places with the loop inside it"),
+        Permutation::Fuse => ("fuse", "is fused with the next"),
+    };
+    Step::new(rule, format!("the loop {name} {effect}, as the trips that are reordered commute"))
 }
 
 pub(super) fn contract(
@@ -47,6 +55,13 @@ pub(super) fn contract(
 pub(super) fn stated_pairing(pairing: &Pairing, mut text: String, versions: usize) -> Step {
     for wait in &pairing.waits {
         text += &format!("; {} waits while `{}`", wait.waiting, wait.cond);
+    }
+    for Chase { chasing, trips, cond } in &pairing.chases {
+        let trips = count(*trips, "trip");
+        text += &match pairing.loops.contains(chasing) {
+            true => format!("; {chasing} first makes up to {trips}"),
+            false => format!("; {chasing} keeps up, by up to {trips} at a time, while `{cond}`"),
+        };
     }
     let equations = pairing.definitions.iter().map(Definition::equation);
     Step {

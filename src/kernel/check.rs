@@ -8,9 +8,11 @@ use std::time::Duration;
 use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashSet};
 
+use super::commutation::prove_commutations;
 use super::contracts::{assume_contracts, prove_contracts, prove_returns};
 use super::execution::{Executions, FinalState, execute, identical};
 use super::ledger::Ledger;
+use super::permute::permute;
 use super::postcondition::relational_postcondition;
 use super::prover::{Discharge, Prover};
 use super::rejection::{Error, Fault};
@@ -189,6 +191,7 @@ impl<'p> Kernel<'p> {
         prover.discharges.clear();
         prove_returns(prover, self.program, &lemma.steps)?;
         prove_contracts(prover, &goal)?;
+        prove_commutations(prover, &goal.names, &goal.reorderings)?;
         let names = match &lemma.leaf {
             Leaf::Identical => identical(&goal).map(|()| None),
             Leaf::Execute(choices) => {
@@ -233,6 +236,7 @@ impl<'p> Kernel<'p> {
                     .map(|calls| goal.theory.returning.push(calls))
                     .map_err(Error::from),
                 Rule::Reshape(name, how) => reshape(goal, *name, *how, deadline),
+                Rule::Permute(name, how) => permute(goal, at, *name, *how, deadline),
             }
             .map_err(|error| error.at(Part::Step(at)))?;
         }

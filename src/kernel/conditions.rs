@@ -118,10 +118,17 @@ impl Generator<'_> {
     fn violation(&self, executor: &mut Executor<'_>, claim: Term) -> Result<Term, OutOfTime> {
         let unmet = executor.terms.not(claim);
         let violation = executor.terms.and(&[self.context, executor.path, unmet]);
-        let mut all = instances(executor.terms, &self.general, violation);
-        all.push(violation);
-        let violation = executor.terms.and(&all);
-        self.theory.strengthen(executor.terms, executor.names, violation, executor.deadline)
+        let with_instances = |terms: &mut Terms, formula| {
+            let mut all = instances(terms, &self.general, formula);
+            all.push(formula);
+            terms.and(&all)
+        };
+        let Executor { terms, names, deadline, .. } = executor;
+        let violation = with_instances(terms, violation);
+        let stronger = self.theory.strengthen(terms, names, violation, *deadline)?;
+        // A quantifier's witness is one more index that is read.
+        let has_more = stronger != violation && terms.has_quantifiers();
+        Ok(if has_more { with_instances(terms, stronger) } else { stronger })
     }
 
     fn probe(&self, executor: &mut Executor<'_>, entry: &Entry, fused: usize) -> Vec<Term> {

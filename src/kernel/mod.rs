@@ -24,10 +24,12 @@
 //! ```
 
 mod check;
+mod commutation;
 mod conditions;
 mod contracts;
 mod counterexample;
 mod dependence;
+mod division;
 mod execution;
 mod fold;
 mod inspect;
@@ -35,6 +37,8 @@ mod instantiate;
 mod invariant;
 mod ledger;
 mod loop_summary;
+mod nest;
+mod permute;
 mod postcondition;
 mod product;
 mod prover;
@@ -44,6 +48,7 @@ mod reshape;
 mod slice;
 mod subgoal;
 mod summaries;
+mod sums;
 mod theory;
 mod total;
 mod unfold;

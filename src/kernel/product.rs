@@ -1,4 +1,4 @@
-//! The n-way product. No statement is copied, so it is linear in the size of the versions.
+//! The n-way product. Only a chase copies statements, so it is linear in the size of the versions.
 //!
 //! Paired loops become `while (c1 || .. || cn) { if (c1) { body1 } .. }`. Versions share no
 //! variables, so a condition that is false stays false until all have left the loop. Under any
@@ -7,18 +7,19 @@
 use std::collections::VecDeque;
 use std::fmt;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::invariant::lower_formula;
 use super::rejection::{Error, Fault};
+use super::reshape::{nodes, trips};
 use super::subgoal::{Postcondition, Subgoal, results};
 use super::theory::Theory;
-use crate::certificate::{Pairing, Part};
+use crate::certificate::{Formula, Pairing, Part};
 use crate::core::{
     Block, Expr, Ghost, Loop, LoopId, LoopName, Names, Program, Sort, Stmt, Var, each_statement,
     print_block,
 };
-use crate::lang::budget::{Deadline, with_deep_stack};
+use crate::lang::budget::{Deadline, MAX_INLINED_NODES, MAX_NESTING, with_deep_stack};
 use crate::lang::source::Span;
 use crate::lang::version::Version;
 
@@ -39,6 +40,8 @@ pub(crate) struct FusedLoop {
     pub(crate) members: Vec<Member>,
     /// The conditions under which some version sits out a trip.
     pub(crate) waits: Vec<Expr>,
+    /// The loops of other versions that keep up with it, each with the condition that it lags.
+    pub(crate) chasers: Vec<(Loop, Expr)>,
 }
 
 /// One version's share in a fused loop.
@@ -59,9 +62,12 @@ impl Product {
         let mut fuser = Fuser {
             program: goal.program,
             paired: paired_loops(goal, pairings)?,
+            chased: pairings.iter().flat_map(|own| &own.chases).map(|own| own.chasing).collect(),
             pairings,
             names: goal.names.clone().into_owned(),
             loops: vec![FusedLoop::default(); pairings.len()],
+            parked: Vec::new(),
+            room: MAX_INLINED_NODES,
             deadline,
         };
         let thread = |&version: &Version| Thread {
@@ -190,8 +196,13 @@ struct Fuser<'a> {
     program: &'a Program,
     pairings: &'a [Pairing],
     paired: FxHashMap<LoopName, usize>,
+    chased: FxHashSet<LoopName>,
     names: Names,
     loops: Vec<FusedLoop>,
+    /// The loops that are next in versions which sit out the fused loops around this point.
+    parked: Vec<Loop>,
+    /// How many nodes chases may still add.
+    room: usize,
     deadline: Deadline,
 }
 
@@ -219,13 +230,20 @@ impl Fuser<'_> {
                 (None, Some(&stuck)) => return Err(Fault::Misaligned.at(Part::Pairing(stuck))),
                 (None, None) => break,
             };
-            let mut members = Vec::new();
+            let (mut members, outer) = (Vec::new(), self.parked.len());
+            for (own, before, repeat) in staged.iter_mut().filter_map(|own| own.1.loops.front_mut()) {
+                if *own != pairing && repeat.name().is_some_and(|name| self.chased.contains(&name)) {
+                    out.append(before);
+                    self.parked.push(repeat.clone());
+                }
+            }
             for (version, stages) in staged.iter_mut().filter(|own| next(own) == Some(pairing)) {
                 let (_, before, repeat) = stages.loops.pop_front().expect("it is at the front");
                 out.extend(before);
                 members.push((*version, repeat));
             }
-            out.push(self.fuse(pairing, members)?);
+            out.extend(self.fuse(pairing, members)?);
+            self.parked.truncate(outer);
         }
         out.extend(staged.into_iter().flat_map(|(_, stages)| stages.rest));
         Ok(out)
@@ -294,6 +312,53 @@ impl Fuser<'_> {
         Ok(())
     }
 
+    /// A condition that the product itself tests.
+    fn schedule(&self, formula: &Formula) -> Result<Expr, Fault> {
+        let (cond, mut has_ghost) =
+            (lower_formula(self.program, &self.names, formula, Sort::Bool)?, false);
+        cond.each(&mut |part| has_ghost |= matches!(part, Expr::Ghost(Ghost::Old(_) | Ghost::Each)));
+        if has_ghost { Err(Fault::GhostInSchedule) } else { Ok(cond) }
+    }
+
+    /// The trips that are made on entry, and those after each trip.
+    ///
+    /// ```text
+    ///  all that comes before W in its version has run, and none of its trips is under way
+    ///  ────────────────────────────────────────────────────────────────────────────────── chase
+    ///                           if p ∧ c { B } may run here
+    /// ```
+    ///
+    /// That is a guarded trip of `W`, which still runs later, whatever `p` says. `B` holds no loop,
+    /// so each loop of the product has one place.
+    fn chases(&mut self, pairing: usize, members: &[(Version, Loop)]) -> Result<[Block; 2], Error> {
+        let (mut on_entry, mut after_trip) = (Block::new(), Block::new());
+        for (at, chase) in self.pairings[pairing].chases.iter().enumerate() {
+            self.deadline.check()?;
+            let refuse = |fault: Fault| fault.at(Part::Chase(pairing, at));
+            let is_meant = |own: &&Loop| own.name() == Some(chase.chasing);
+            let parked = self.parked.iter().find(is_meant);
+            let repeat = parked.or(members.iter().map(|own| &own.1).find(is_meant));
+            let repeat = repeat.ok_or_else(|| refuse(Fault::NotNext(chase.chasing)))?;
+            let mut is_nest = false;
+            each_statement(&repeat.body, &mut |stmt| is_nest |= matches!(stmt, Stmt::Loop(_)));
+            if is_nest {
+                return Err(refuse(Fault::ChasesANest(chase.chasing)));
+            }
+            let lags = self.schedule(&chase.cond).map_err(refuse)?;
+            let eager = repeat.with(lags.clone().and(repeat.cond.clone()), repeat.body.clone());
+            let growth = nodes(&[eager.clone().into()]).saturating_mul(chase.trips.saturating_add(1));
+            let room = self.room.checked_sub(growth).filter(|_| chase.trips <= MAX_NESTING);
+            self.room = room.ok_or_else(|| refuse(Fault::TooLarge))?;
+            let code = trips(&eager, chase.trips, Block::new());
+            if parked.is_some() {
+                after_trip.extend(code.iter().cloned());
+                self.loops[pairing].chasers.push((repeat.clone(), lags));
+            }
+            on_entry.extend(code);
+        }
+        Ok([on_entry, after_trip])
+    }
+
     /// For each member, the condition under which it would rather wait.
     fn waits(&self, pairing: usize, members: &[(Version, Loop)]) -> Result<Vec<Expr>, Error> {
         let mut waits = vec![Expr::Bool(false); members.len()];
@@ -302,15 +367,8 @@ impl Fuser<'_> {
             let refuse = |fault: Fault| fault.at(Part::Wait(pairing, at));
             let member = members.iter().position(|(_, own)| own.name() == Some(wait.waiting));
             let member = member.ok_or_else(|| refuse(Fault::NotInPairing(wait.waiting)))?;
-            let cond =
-                lower_formula(self.program, &self.names, &wait.cond, Sort::Bool).map_err(refuse)?;
-            let mut has_ghost = false;
-            cond.each(&mut |part| {
-                has_ghost |= matches!(part, Expr::Ghost(Ghost::Old(_) | Ghost::Each))
-            });
-            if has_ghost {
-                return Err(refuse(Fault::GhostInSchedule));
-            } else if waits[member] != Expr::Bool(false) {
+            let cond = self.schedule(&wait.cond).map_err(refuse)?;
+            if waits[member] != Expr::Bool(false) {
                 return Err(refuse(Fault::PairedTwice(wait.waiting)));
             }
             waits[member] = cond;
@@ -320,8 +378,9 @@ impl Fuser<'_> {
 
     /// The fused loop runs while a leader does, and a member waits only while some other leader
     /// steps. So a leader makes a trip in each of its trips, and it ends whenever its members do.
-    fn fuse(&mut self, pairing: usize, members: Vec<(Version, Loop)>) -> Result<Stmt, Error> {
+    fn fuse(&mut self, pairing: usize, members: Vec<(Version, Loop)>) -> Result<Block, Error> {
         let waits = self.waits(pairing, &members)?;
+        let [on_entry, after_trip] = self.chases(pairing, &members)?;
         let leaders = members.iter().zip(&waits).filter(|((_, repeat), _)| !repeat.follows);
         let (conds, steps): (Vec<Expr>, Vec<(Version, Expr)>) = leaders
             .map(|((version, repeat), wait)| {
@@ -346,6 +405,9 @@ impl Fuser<'_> {
             threads.push(Thread { version, guard, code: repeat.body });
         }
         body.extend(self.interleave(threads)?);
-        Ok(Loop { id: LoopId::Fused(pairing), span, follows: false, cond, body }.into())
+        body.extend(after_trip);
+        let mut code = Stmt::guarded(cond.clone(), on_entry);
+        code.push(Loop { id: LoopId::Fused(pairing), span, follows: false, cond, body }.into());
+        Ok(code)
     }
 }

@@ -76,9 +76,9 @@ pub(super) fn quantifier_facts(
 }
 
 /// Each index or argument, after the array or function that it is for and its position there.
-type Accesses = IndexSet<((Op, Option<Term>, usize), Term)>;
+pub(super) type Accesses = IndexSet<((Op, Option<Term>, usize), Term)>;
 
-fn accesses(terms: &Terms, roots: &[Term]) -> Accesses {
+pub(super) fn accesses(terms: &Terms, roots: &[Term]) -> Accesses {
     let mut found = IndexSet::new();
     for term in terms.nearest(roots, SEARCHED_TERMS) {
         match (terms.op(term), terms.args(term)) {
@@ -120,8 +120,20 @@ fn indices(
             bodies.push(body_at(terms, nested, inner));
         }
     }
-    let mut found = IndexSet::new();
-    for (table, pattern) in accesses(terms, &bodies) {
+    let mut found = matches(terms, &bodies, read);
+    if found.is_empty() {
+        found.extend(witnesses);
+        found.truncate(MAX_INSTANCES);
+    }
+    let (low, high) = (terms.args(all)[0], terms.args(all)[1]);
+    found.extend([low, terms.sub(high, Term::ONE)]);
+    found
+}
+
+/// The simplest values of the bound variable at which the bodies make one of these accesses.
+pub(super) fn matches(terms: &mut Terms, bodies: &[Term], read: &Accesses) -> Vec<Term> {
+    let (own, mut found) = (terms.symbol(Symbol::Param(0), Sort::Int), IndexSet::new());
+    for (table, pattern) in accesses(terms, bodies) {
         let (linear, sign) = (terms.linear(pattern), terms.linear(pattern).coefficient(own));
         for (_, index) in read.iter().filter(|own| own.0 == table && sign.abs() == Int::ONE) {
             let mut solution = terms.linear(own);
@@ -131,14 +143,9 @@ fn indices(
         }
     }
     found.retain(|&at| !terms.mentions(&[at], |symbol| matches!(symbol, Symbol::Param(_))));
-    if found.is_empty() {
-        found.extend(witnesses);
-    }
     let mut found = Vec::from_iter(found);
     found.sort_by_cached_key(|&at| terms.nearest(&[at], SMALL_INDEX).len());
     found.truncate(MAX_INSTANCES);
-    let (low, high) = (terms.args(all)[0], terms.args(all)[1]);
-    found.extend([low, terms.sub(high, Term::ONE)]);
     found
 }
 

@@ -48,16 +48,22 @@ pub enum Fault {
     SummariseTooLate,
     /// `summarise`: the version has no such run of statements in one block.
     NoSuchRun(Version, usize),
-    /// `peel`, `follow`, `sink`: the code would be larger or deeper than the limit.
+    /// `peel`, `follow`, `sink`, `chase`, `interchange`, `fuse`: the code would be larger or deeper than the limit.
     TooLarge,
-    /// `join`: no loop comes after this one in its block.
+    /// `join`, `fuse`: no loop comes after this one in its block.
     NothingToJoin(LoopName),
     /// `join`: the next loop is a follower, and may stop early.
     JoinsAFollower(LoopName),
     /// `join`: the first loop holds summarised code.
     JoinsASummary(LoopName),
-    /// `join`: the code after the first loop needs what that leaves in this variable.
+    /// `join`, `fuse`: the code after the first loop needs what that leaves in this variable.
     NotIndependent(String),
+    /// `interchange`, `fuse`: the loop is not counted, or is no perfect nest of counted loops.
+    NotCounted(LoopName),
+    /// `interchange`: no loop is inside this one, or its range depends on this one's counter.
+    NotRectangular(LoopName),
+    /// `interchange`, `fuse`: the version has a follower.
+    PermutedTooLate,
     /// `equate`: there is no such value.
     NoSuchValue(Value),
     /// `equate`: the right side is not computed before the left.
@@ -76,7 +82,11 @@ pub enum Fault {
     NoLeader,
     /// `wait`: the loop is not in the pairing.
     NotInPairing(LoopName),
-    /// `wait`: the condition reads `@old` or `@all`, which a program cannot.
+    /// `chase`: the loop is not in the pairing, nor the next paired loop of a version that waits.
+    NotNext(LoopName),
+    /// `chase`: the loop holds another.
+    ChasesANest(LoopName),
+    /// `wait`, `chase`: the condition reads `@old` or `@all`, which a program cannot.
     GhostInSchedule,
     /// `define`: the value reads `@all`, and so is many values.
     ManyValues,
@@ -130,7 +140,7 @@ pub enum Obligation {
     Consecution,
     /// Two values are equal, on every path.
     Equality,
-    /// Two steps of a fold commute.
+    /// Two steps of a fold commute, or two trips that change places.
     Commutation,
     /// A contract holds of a call, if it does of the calls that that makes.
     Induction,
@@ -253,6 +263,14 @@ impl fmt::Display for Fault {
             Fault::NotIndependent(variable) => {
                 write!(f, "the code after the first loop needs the value that it leaves in `{variable}`")
             }
+            Fault::NotCounted(name) => write!(
+                f,
+                "{name} is no perfect nest of counted loops: each must end its trip by stepping its counter, and only the innermost may do other work"
+            ),
+            Fault::NotRectangular(name) => write!(f, "{name} holds no loop whose range is the same on each of its trips"),
+            Fault::PermutedTooLate => f.write_str("`interchange` and `fuse` must come before `follow` and `sink`"),
+            Fault::NotNext(name) => write!(f, "{name} is not the next paired loop of its version at this point"),
+            Fault::ChasesANest(name) => write!(f, "{name} holds a loop, and cannot chase"),
             Fault::NoSuchValue(value) => write!(f, "there is no value `{value}`"),
             Fault::NotYetComputed(value) => write!(f, "`{value}` has not been computed at that point"),
             Fault::DifferentSorts => f.write_str("the two values are of different kinds"),
@@ -267,7 +285,7 @@ impl fmt::Display for Fault {
             ),
             Fault::NoLeader => f.write_str("these loops are all followers, so none would make a trip"),
             Fault::NotInPairing(name) => write!(f, "{name} is not one of these loops"),
-            Fault::GhostInSchedule => f.write_str("a wait cannot depend on `@old` or `@all`"),
+            Fault::GhostInSchedule => f.write_str("a wait or a chase cannot depend on `@old` or `@all`"),
             Fault::ManyValues => f.write_str("a definition cannot depend on `@all`"),
             Fault::NotRecursive(version, name) => write!(f, "{version} has no recursive `{name}`"),
             Fault::NotOneOrTwoCalls => f.write_str("a contract is about one call, or two of different versions"),

@@ -38,7 +38,7 @@ pub(super) fn reshape(
 }
 
 /// The statements, their expressions' nodes and their summaries' arguments: what a walk visits.
-fn nodes(code: &[Stmt]) -> usize {
+pub(super) fn nodes(code: &[Stmt]) -> usize {
     let mut count = 0;
     each_statement(code, &mut |stmt| {
         count += 1;
@@ -51,7 +51,7 @@ fn nodes(code: &[Stmt]) -> usize {
 }
 
 /// Tells the copies of each loop apart, in the order written. Gives the depth of the code.
-fn number_copies(code: &mut Block, seen: &mut FxHashMap<usize, usize>) -> usize {
+pub(super) fn number_copies(code: &mut Block, seen: &mut FxHashMap<usize, usize>) -> usize {
     let depth = |stmt: &mut Stmt| match stmt {
         Stmt::If(_, then, otherwise) => {
             number_copies(then, seen).max(number_copies(otherwise, seen))
@@ -116,7 +116,7 @@ impl Reshaper<'_, '_> {
 }
 
 /// Up to `count` trips, and then `rest` if all were made.
-fn trips(repeat: &Loop, count: usize, rest: Block) -> Block {
+pub(super) fn trips(repeat: &Loop, count: usize, rest: Block) -> Block {
     (0..count).fold(rest, |rest, _| {
         let mut body = repeat.body.clone();
         body.extend(rest);
@@ -216,7 +216,7 @@ fn join(
 
 /// The first of `surviving` whose value the code may read. Removes those that it certainly
 /// overwrites. A store keeps the array's other cells, and so reads it.
-fn first_read(code: &[Stmt], surviving: &mut BTreeSet<Var>) -> Option<Var> {
+pub(super) fn first_read(code: &[Stmt], surviving: &mut BTreeSet<Var>) -> Option<Var> {
     for stmt in code {
         let mut reads = Vec::from_iter(stmt.target().filter(|_| matches!(stmt, Stmt::Store(..))));
         stmt.expressions().for_each(|expr| expr.each_var(&mut |var| reads.push(var)));

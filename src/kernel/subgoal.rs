@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
+use super::commutation::Reordering;
 use super::rejection::{Error, Fault};
 use super::theory::Theory;
 use crate::certificate::{Claim, Part, Relation, Variable};
@@ -34,6 +35,8 @@ pub(crate) struct Subgoal<'p> {
     pub(crate) theory: Theory<Expr>,
     /// Each `induction` step, the positions of its contracts, and how far calls are unfolded.
     pub(super) inductions: Vec<(usize, Range<usize>, usize)>,
+    /// What the steps that reorder trips have left to be proved.
+    pub(super) reorderings: Vec<Reordering>,
 }
 
 impl<'p> Subgoal<'p> {
@@ -54,6 +57,7 @@ impl<'p> Subgoal<'p> {
             claims: resolve(&program.names, claims, deadline)?,
             theory: Theory::default(),
             inductions: Vec::new(),
+            reorderings: Vec::new(),
         })
     }
 }

@@ -1,9 +1,11 @@
-//! What an obligation may assume of recursive calls and of quantifiers, and the rule of induction.
+//! What an obligation may assume of calls, quantifiers, sums and division, and the rule of induction.
 
 use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
+use super::division::division_facts;
 use super::quantifiers::quantifier_facts;
+use super::sums::sum_facts;
 use super::total::at_call;
 use super::unfold::Call;
 use crate::core::{Executor, Expr, Names, Procedure, Symbol, Term, Terms, Unbound};
@@ -207,7 +209,10 @@ impl Theory<Term> {
             }
             formula = terms.and(&facts);
         }
-        with_quantifier_facts(terms, formula, deadline)
+        formula = with_quantifier_facts(terms, formula, deadline)?;
+        let mut facts = division_facts(terms, formula);
+        facts.push(formula);
+        Ok(if facts.len() == 1 { formula } else { terms.and(&facts) })
     }
 }
 
@@ -219,6 +224,8 @@ fn with_quantifier_facts(
     if !terms.has_quantifiers() {
         return Ok(formula);
     }
+    let facts = [vec![formula], sum_facts(terms, formula)].concat();
+    let formula = terms.and(&facts);
     let facts = [vec![formula], quantifier_facts(terms, formula, deadline)?].concat();
     Ok(terms.and(&facts))
 }

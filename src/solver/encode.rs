@@ -214,6 +214,8 @@ impl<'a> Encoder<'a> {
             Op::Apply(Func::Invariant(_)) => "invariant".to_owned(),
             Op::Apply(Func::Pair) => "pair".to_owned(),
             Op::Apply(Func::Forall(_)) => "forall".to_owned(),
+            Op::Apply(Func::Partial(_)) => "sum".to_owned(),
+            Op::Symbol(Symbol::Trips(..)) => "trips".to_owned(),
             Op::Apply(Func::Witness(_)) => "witness".to_owned(),
             Op::Apply(Func::Returns(callee)) => {
                 format!("returns.{}", self.names.procedure(*callee).name)

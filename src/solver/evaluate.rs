@@ -47,7 +47,7 @@ impl Evaluator {
             let arg = |position: usize| &values[args[position]];
             let value = match terms.op(term) {
                 // An array has no value of its own: its number only tells it from others.
-                _ if terms.sort(term) == Sort::Array => Int::from(values.len() as i64),
+                _ if terms.sort(term) == Sort::Array => Int::from(term.number() as i64),
                 Op::Bool(value) => Int::from(*value),
                 Op::Int(value) => value.clone(),
                 Op::Symbol(_) | Op::Apply(_) => {

@@ -12,7 +12,7 @@ use crate::lang::int::Int;
 use crate::lang::interp::Input;
 
 /// Only ever a hint: it may rest on summaries and weak invariants.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Model {
     formula: Term,
     watched: FxHashMap<Term, Int>,

@@ -4,7 +4,8 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use rustc_hash::{FxHashMap, FxHashSet};
+use indexmap::IndexMap;
+use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::choice::SolverChoice;
 use super::commands::command;
@@ -16,7 +17,7 @@ use super::model::Model;
 use super::process::{Dialect, Process};
 use super::sexp::Sexp;
 use crate::core::{Names, Term, Terms};
-use crate::effort::solver::{CVC5_STEPS, EXCERPT_RATIO, EXCERPTS, PATIENCE, Z3_STEPS};
+use crate::effort::solver::{CVC5_STEPS, EXCERPT_RATIO, EXCERPTS, KEPT_MODELS, PATIENCE, Z3_STEPS};
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::int::Int;
 
@@ -92,6 +93,8 @@ pub(crate) struct Session {
     process: Option<Process>,
     /// The formulas that the solver has refuted, each with its arena.
     refuted: FxHashSet<(usize, Term)>,
+    /// The latest formulas that it has satisfied, since tactics often come to the same question.
+    satisfied: IndexMap<(usize, Term, Arithmetic), Model, FxBuildHasher>,
     pub(crate) queries: usize,
     pub(crate) bytes: usize,
     /// Wait for a solver that overruns its effort, so that only the deadline reads the clock.
@@ -112,6 +115,7 @@ impl Session {
             limits,
             process: None,
             refuted,
+            satisfied: IndexMap::default(),
             queries: 0,
             bytes: 0,
             is_patient: false,
@@ -179,7 +183,7 @@ impl Session {
         Ok(matches!(self.put(terms, formula, &query)?, Answer::Unsat))
     }
 
-    /// Whether `formula` can hold. The solver is spared if it has refuted that before.
+    /// Whether `formula` can hold. The solver is spared if it has been asked that before.
     pub(crate) fn satisfy(
         &mut self,
         terms: &Terms,
@@ -187,10 +191,18 @@ impl Session {
         formula: Term,
         arithmetic: Arithmetic,
     ) -> Result<Answer, Halt> {
-        match self.is_refuted(terms, formula) {
-            true => Ok(Answer::Unsat),
-            false => self.ask(terms, names, formula, arithmetic),
+        let key = (terms.id(), formula, arithmetic);
+        if self.is_refuted(terms, formula) {
+            return Ok(Answer::Unsat);
+        } else if let Some(model) = self.satisfied.get(&key) {
+            return Ok(Answer::Sat(model.clone()));
         }
+        let answer = self.ask(terms, names, formula, arithmetic)?;
+        if let Answer::Sat(model) = &answer {
+            self.satisfied.drain(..self.satisfied.len().saturating_sub(KEPT_MODELS));
+            self.satisfied.insert(key, model.clone());
+        }
+        Ok(answer)
     }
 
     /// Puts the whole formula to the solver, however plain the answer.

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::pairing::align;
-use super::samples::{Samples, Trips};
+use super::samples::{TripCounts, Trips};
 use crate::core::{Expr, Loop, LoopName, Operator, Stmt, Var, each_statement, size};
 use crate::effort::alignment::{
     CONSTANT_BOUND, MAX_ALTERNATIVES, MAX_PEELED, MAX_SPLIT, MAX_STRIDE, MAX_UNROLLED,
@@ -42,13 +42,14 @@ pub(super) struct Alignments {
     /// The most promising first. One of them leaves the loops as they are.
     pub(super) in_step: Vec<Adjustments>,
     pub(super) has_loops: bool,
+    pub(super) has_nests: bool,
     /// Whether two unknowns are ever multiplied or divided.
     pub(super) has_products: bool,
 }
 
-pub(super) fn alignments(goal: &Subgoal<'_>, samples: &Samples) -> Alignments {
+pub(super) fn alignments(goal: &Subgoal<'_>, runs: &[TripCounts]) -> Alignments {
     let sliced: Vec<&[Stmt]> = goal.versions.iter().map(|own| &*goal.code[own.index()]).collect();
-    let mut guesser = Guesser { samples, options: BTreeMap::new(), waits: Adjustments::new() };
+    let mut guesser = Guesser { runs, options: BTreeMap::new(), waits: Adjustments::new() };
     let sequences: Vec<Vec<&Loop>> = sliced.iter().map(|code| outermost_loops(code)).collect();
     guesser.compare(&sequences);
 
@@ -71,12 +72,13 @@ pub(super) fn alignments(goal: &Subgoal<'_>, samples: &Samples) -> Alignments {
         unrolled,
         in_step,
         has_products: sliced.iter().any(|code| has_products(code)),
+        has_nests: sequences.iter().flatten().any(|own| !outermost_loops(&own.body).is_empty()),
         has_loops: sequences.iter().any(|loops| !loops.is_empty()),
     }
 }
 
 struct Guesser<'a> {
-    samples: &'a Samples,
+    runs: &'a [TripCounts],
     options: BTreeMap<LoopName, Vec<Adjustment>>,
     waits: Adjustments,
 }
@@ -86,7 +88,7 @@ impl Guesser<'_> {
     /// and is borne out by some.
     fn fits(&self, own: &Loop, others: &[&Loop], relation: impl Fn(Trips, Trips) -> bool) -> bool {
         let mut telling = 0;
-        for counts in &self.samples.trips {
+        for counts in self.runs {
             let theirs = others.iter().map(|other| counts.of(other.id));
             let theirs = theirs.fold(Trips::default(), |sum, trips| Trips {
                 total: sum.total + trips.total,
@@ -224,8 +226,7 @@ impl Guesser<'_> {
         let mut size = size(code);
         for repeat in outermost_loops(code) {
             let runs: Vec<usize> = self
-                .samples
-                .trips
+                .runs
                 .iter()
                 .map(|counts| counts.of(repeat.id).longest)
                 .filter(|&trips| trips > 0)

@@ -2,53 +2,32 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::alignments::{Adjustments, alignments};
 use super::attempt::{Guessing, attempt, houdini, outline};
 use super::goal::Goal;
 use super::invariants::{Contracts, GoalCheck, Guesses, hinted_calls};
 use super::paper::lockstep;
-use super::plan::{Fusing, Plan};
+use super::plans::{Scope, plans};
 use super::rewriting::{summarised_states, values};
 use super::samples::Samples;
 use super::tactic::{Budget, Ending, Tactic};
 use super::total::returning;
-use crate::certificate::{Claim, Keep, Relation, Rule};
+use crate::certificate::{Claim, Relation, Rule};
 use crate::core::{Op, Output, Symbol, Term, WAYS};
 use crate::effort::proving::{CASE_SEARCH, FEW_OUTPUTS, MAX_CASES};
 use crate::effort::recursion::USUAL_DEPTH;
-use crate::kernel::{Call, Error, reachable};
+use crate::kernel::{Call, reachable};
 use crate::lang::version::Version;
 use crate::solver::Halt;
-
-/// What a product covers.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Scope {
-    /// All four versions, with every loop summarised or unrolled whole.
-    Summaries,
-    /// Contracts for the recursive calls, unfolded to this depth, with every loop summarised.
-    Calls(usize),
-    /// Invariants for the loops that were edited, and summaries for the rest.
-    EditedLoops,
-    /// Invariants for every loop that the outputs depend on.
-    Loops,
-    /// As `Loops`, for a user's hints, which may be nonlinear whatever is guessed beside them.
-    Hinted,
-    /// For hints that say what each loop computes: every loop on its own, with calls unfolded to
-    /// this depth.
-    Specified(usize),
-    /// All four versions, with everything that decides whether they finish.
-    Unsliced,
-}
 
 pub(crate) struct Induction(pub(crate) Scope, pub(crate) Guesses);
 
 impl Tactic for Induction {
     fn run(&self, goal: &mut Goal<'_>, _: Budget) -> Result<Ending, Halt> {
         let (&Induction(scope, guesses), samples) = (self, goal.samples()?);
-        goal.kernel.prover.session.limits.nonlinear |= guesses == Guesses::Polynomial
+        goal.kernel.prover.session.limits.nonlinear |= matches!(guesses, Guesses::Polynomial | Guesses::Closed)
             || matches!(
                 scope,
-                Scope::Summaries | Scope::Hinted | Scope::Calls(_) | Scope::Specified(_)
+                Scope::Summaries | Scope::Reordered | Scope::Hinted | Scope::Calls(_) | Scope::Specified(_)
             );
         let open = goal.open_outputs();
         let together = guesses == Guesses::Equalities && open.len() > FEW_OUTPUTS;
@@ -181,43 +160,17 @@ impl Induction {
         let (&Induction(scope, guesses), mut ending) = (self, Ending::Exhausted);
         let Some(first) = outputs.first() else { return Ok(Err(ending)) };
         goal.announce(&format!("proving `{}`", goal.program.names.spell(first.slot, "")));
-        let (keep, fusing) = match scope {
-            Scope::Summaries | Scope::Calls(_) => (Keep::Assumes, Fusing::Nothing),
-            Scope::EditedLoops => (Keep::Assumes, Fusing::Edited),
-            Scope::Loops | Scope::Hinted => (Keep::Assumes, Fusing::All),
-            Scope::Specified(_) => (Keep::Assumes, Fusing::Apart),
-            Scope::Unsliced => (Keep::Termination, Fusing::All),
-        };
-        let mut plan = Plan::sliced(goal.claim(relation, outputs), keep, fusing);
-        let found =
-            match goal.kernel.subgoal(std::slice::from_ref(&plan.claim), &[Rule::Slice(keep)]) {
-                Ok(sliced) => alignments(&sliced, samples),
-                Err(Error::Halted(halt)) => return Err(halt),
-                Err(Error::Rejected(_)) => return Ok(Err(ending)),
-            };
-        let choices: Vec<Adjustments> = match (scope, guesses) {
-            (Scope::Summaries, _) => {
-                found.unrolled.into_iter().chain([Adjustments::new()]).collect()
-            }
-            (Scope::EditedLoops | Scope::Calls(_) | Scope::Specified(_), _) => {
-                vec![Adjustments::new()]
-            }
-            _ if !found.has_loops => Vec::new(),
-            (Scope::Loops, Guesses::Polynomial) if !found.has_products => Vec::new(),
-            (Scope::Loops, Guesses::Equalities | Guesses::Linear) => {
-                found.in_step.into_iter().chain(found.unrolled).collect()
-            }
-            _ => found.in_step,
-        };
-        if !choices.is_empty() {
-            (plan.theory, ending) = self.theory(goal, samples, relation)?;
+        let claim = goal.claim(relation, outputs);
+        let (plans, mut theory) = (plans(&mut goal.kernel, samples, claim, scope, guesses)?, Vec::new());
+        if !plans.is_empty() {
+            (theory, ending) = self.theory(goal, samples, relation)?;
         }
         let cases = if guesses == Guesses::Conditional { cases(goal, first)? } else { Vec::new() };
         let goal_check =
-            if guesses > Guesses::Equalities { GoalCheck::Often } else { GoalCheck::AtTheEnd };
+            if guesses > Guesses::Equalities || scope == Scope::Reordered { GoalCheck::Often } else { GoalCheck::AtTheEnd };
         let guessing = Guessing { guesses, goal_check, samples: &samples.inputs, cases: &cases };
-        for adjustments in choices {
-            plan.adjustments = adjustments;
+        for mut plan in plans {
+            plan.theory.clone_from(&theory);
             match attempt(goal, &plan, outputs, guessing)? {
                 Ok(()) => return Ok(Ok(())),
                 Err(why) => ending = ending.max(why),

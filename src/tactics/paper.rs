@@ -4,13 +4,12 @@ use std::rc::Rc;
 
 use rustc_hash::FxHashMap;
 
-use super::alignments::Adjustments;
 use super::attempt::{Guessing, attempt};
 use super::goal::Goal;
 use super::invariants::{GoalCheck, Guesses};
 use super::plan::{Fusing, Plan};
 use super::tactic::{Budget, Ending, Tactic};
-use crate::certificate::{Claim, Relation, Rule};
+use crate::certificate::{Claim, Keep, Relation, Rule};
 use crate::core::{Output, Program};
 use crate::effort::proving::LONG_PROGRAM;
 use crate::kernel::{Kernel, Product, Settings, numbered_statements};
@@ -69,7 +68,7 @@ fn has_loops(program: &Program) -> bool {
 }
 
 pub(super) fn lockstep(claim: Claim, first: Option<Rule>) -> Plan {
-    Plan { claim, first, theory: Vec::new(), fusing: Fusing::All, adjustments: Adjustments::new() }
+    Plan { first, ..Plan::sliced(claim, Keep::Assumes, Fusing::All) }
 }
 
 /// The step that summarises each run of statements that all versions share, if there is any.

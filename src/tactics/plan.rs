@@ -24,19 +24,30 @@ pub(crate) struct Plan {
     pub(crate) first: Option<Rule>,
     /// What is known of recursive calls.
     pub(crate) theory: Vec<Rule>,
+    /// Steps that put trips in another order.
+    pub(crate) reordering: Vec<Rule>,
+    /// The pairings, if they are not to be found by the loops' likeness.
+    pub(crate) pairings: Option<Vec<Pairing>>,
     pub(crate) fusing: Fusing,
     pub(crate) adjustments: Adjustments,
 }
 
 impl Plan {
-    pub(super) fn sliced(claim: Claim, keep: Keep, fusing: Fusing) -> Plan {
+    pub(crate) fn sliced(claim: Claim, keep: Keep, fusing: Fusing) -> Plan {
         Plan {
             claim,
             first: Some(Rule::Slice(keep)),
             theory: Vec::new(),
+            reordering: Vec::new(),
+            pairings: None,
             fusing,
             adjustments: Adjustments::new(),
         }
+    }
+
+    /// Whether the loops run as a reader would pair them, so that a failure is worth showing.
+    pub(super) fn is_plain(&self) -> bool {
+        self.adjustments.is_empty() && self.reordering.is_empty() && self.pairings.is_none()
     }
 
     /// The steps, and pairings that have no invariants yet.
@@ -46,7 +57,7 @@ impl Plan {
     ) -> Result<(Vec<Rule>, Vec<Pairing>), Error> {
         let (claims, mut steps) =
             (std::slice::from_ref(&self.claim), Vec::from_iter(self.first.clone()));
-        steps.extend(self.theory.iter().cloned());
+        steps.extend(self.reordering.iter().chain(&self.theory).cloned());
         // Inner and later loops come first, so that copies and joins take in their changes.
         for (&name, adjustment) in self.adjustments.iter().rev() {
             steps.extend(reshapes(*adjustment).into_iter().map(|how| Rule::Reshape(name, how)));
@@ -57,7 +68,9 @@ impl Plan {
             }
         }
         let (goal, mut pairings) = (kernel.subgoal(claims, &steps)?, Vec::new());
-        if self.fusing == Fusing::Apart {
+        if let Some(given) = &self.pairings {
+            pairings.clone_from(given);
+        } else if self.fusing == Fusing::Apart {
             goal.versions
                 .iter()
                 .for_each(|own| self.pair(goal.program, &[&goal.code[own.index()]], &mut pairings));

@@ -3,7 +3,8 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::inputs::Inputs;
-use crate::core::{Loop, LoopId, Machine, Observer, Output, Program, Slot, Stop, Value};
+use crate::core::{Loop, LoopId, Machine, Names, Stmt, size, Observer, Output, Program, Slot, Stop, Value};
+use crate::effort::alignment::MAX_STRIDE;
 use crate::effort::guessing::{SAMPLE_FUEL, SAMPLES};
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::int::Int;
@@ -42,6 +43,8 @@ pub(super) struct Samples {
     pub(super) inputs: Vec<Input>,
     /// For each input on which all finish.
     pub(super) trips: Vec<TripCounts>,
+    /// Inputs on which loops make many trips, with each remainder of an unrolling.
+    long: Vec<Input>,
     differing: FxHashSet<(Slot, Version, Version)>,
 }
 
@@ -82,9 +85,36 @@ impl Samples {
         }
         // Only large values tell the strides of a loop that divides them.
         for length in inputs.lengths() {
-            run(&mut samples, &inputs.long(length, 0))?;
+            let input = inputs.long(length, 0);
+            run(&mut samples, &input)?;
+            samples.long.push(input);
         }
+        samples.long.extend((0..MAX_STRIDE as i64).map(|rest| inputs.long(MAX_STRIDE as i64 + rest, 0)));
         Ok(samples)
+    }
+
+    /// Runs other code than the versions' on so many inputs, the long ones first. Gives what was
+    /// seen of each run, and whether it finished.
+    pub(super) fn observe<O: Observer>(
+        &self,
+        names: &Names,
+        blocks: &[&[Stmt]],
+        count: usize,
+        observer: impl Fn() -> O,
+        deadline: Deadline,
+    ) -> Result<Vec<(O, bool)>, OutOfTime> {
+        let size: usize = blocks.iter().map(|block| size(block)).sum();
+        let [fuel, mut total] = SAMPLE_FUEL.map(|(fuel, more)| fuel + more * size as u64);
+        let mut runs = Vec::new();
+        for input in self.long.iter().chain(&self.inputs).take(count) {
+            deadline.check()?;
+            let (mut observer, mut machine) = (observer(), Machine::new(names, input, fuel, deadline));
+            let outcome = blocks.iter().try_for_each(|code| machine.run(code, &mut observer));
+            runs.push((observer, outcome.is_ok()));
+            let Some(left) = total.checked_sub(fuel - machine.fuel) else { break };
+            total = left;
+        }
+        Ok(runs)
     }
 
     fn compare(&mut self, slot: Slot, machine: &Machine<'_>) {

@@ -5,8 +5,8 @@ use super::options::{Options, Strategy};
 use crate::effort::proving::LONG_PROGRAM;
 use crate::effort::search::DEPTHS;
 use crate::kernel::Halt;
-use crate::tactics::Guesses::{Conditional, Equalities, Horn, Linear, Polynomial};
-use crate::tactics::Scope::{Calls, EditedLoops, Hinted, Loops, Specified, Summaries, Unsliced};
+use crate::tactics::Guesses::{Closed, Conditional, Equalities, Horn, Linear, Polynomial};
+use crate::tactics::Scope::{Apart, Chasing, Reordered, Calls, EditedLoops, Hinted, Loops, Specified, Summaries, Unsliced};
 use crate::tactics::{
     AlongRuns, Budget, CaseSplit, Ending, Goal, Induction, NameDroppedHints, Paper, Reversal,
     Rewriting, Sweep, Tactic, Testing, Unrolling,
@@ -55,16 +55,23 @@ fn auto(tests: bool) -> Vec<Box<dyn Tactic>> {
         Box::new(Induction(Loops, Equalities)),
         Box::new(Unrolling(DEPTHS[1])),
         Box::new(When(testing, Testing::Many)),
+        Box::new(When(short, Induction(Apart, Closed))),
+        Box::new(When(short, Induction(Chasing, Equalities))),
+        Box::new(When(short, Induction(Reordered, Equalities))),
         Box::new(Induction(Loops, Linear)),
+        Box::new(When(short, Induction(Chasing, Linear))),
         Box::new(When(recursive, Induction(Calls(1), Polynomial))),
         Box::new(When(recursive, Induction(Calls(2), Linear))),
         // Each fold walks all that came before it.
         Box::new(When(short, Reversal)),
         Box::new(Induction(Loops, Polynomial)),
+        Box::new(When(short, Induction(Apart, Polynomial))),
+        Box::new(When(short, Induction(Reordered, Linear))),
         Box::new(Unrolling(DEPTHS[2])),
         Box::new(When(recursive, Induction(Calls(3), Equalities))),
         Box::new(When(recursive, Induction(Calls(2), Polynomial))),
         Box::new(Induction(Loops, Conditional)),
+        Box::new(When(short, Induction(Chasing, Conditional))),
         Box::new(When(testing, Testing::Long)),
         Box::new(AlongRuns::Long),
         Box::new(Induction(Unsliced, Linear)),

@@ -12,6 +12,7 @@ mod given_proofs;
 mod input;
 mod json;
 mod kernel;
+mod kernel_loops;
 mod kernel_recursion;
 mod kernel_rules;
 mod layering;

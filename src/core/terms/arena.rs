@@ -21,6 +21,10 @@ impl Term {
     pub(crate) const ZERO: Term = Term(2 + SMALL as u32);
     pub(crate) const ONE: Term = Term(3 + SMALL as u32);
 
+    pub(crate) fn number(self) -> u32 {
+        self.0
+    }
+
     pub(crate) fn of_bool(value: bool) -> Term {
         if value { Term::TRUE } else { Term::FALSE }
     }
@@ -47,7 +51,9 @@ pub(crate) enum Symbol {
     StandIn(Term),
     /// A parameter of a fold's step.
     Bound(u8),
-    /// In a quantifier's body: its variable, and from 1 on each value that the body reads.
+    /// For one of two points of a nest, the trips that the loop at this depth has made.
+    Trips(usize, usize),
+    /// In the body of a quantifier or a sum: its variable, and from 1 on each value that the body reads.
     Param(usize),
 }
 
@@ -80,6 +86,8 @@ pub(crate) enum Func {
     Forall(Term),
     /// With the same arguments, an index at which it does not, if there is any.
     Witness(Term),
+    /// The sum of this body from 0 to below a first argument, given the others.
+    Partial(Term),
     Returns(Procedure),
     Output(Procedure, usize),
     /// The depth of the calls that a call which returns makes, itself included.
@@ -225,10 +233,11 @@ impl Terms {
     }
 
     pub(crate) fn apply(&mut self, func: Func, sort: Sort, args: &[Term]) -> Term {
-        self.has_quantifiers |= matches!(func, Func::Forall(_));
+        self.has_quantifiers |= matches!(func, Func::Forall(_) | Func::Partial(_));
         self.intern(Op::Apply(func), sort, args)
     }
 
+    /// Whether any term is a quantifier or a sum.
     pub(crate) fn has_quantifiers(&self) -> bool {
         self.has_quantifiers
     }

@@ -6,7 +6,9 @@ pub(crate) enum Guesses {
     Copies,
     /// Equalities between any two variables.
     Equalities,
-    /// Also linear relations and bounds, in each phase of the loop and each range of cells.
+    /// For a loop alone: also bounds, and closed forms of what it computes.
+    Closed,
+    /// Also linear relations between cells and calls, in each phase and each range of cells.
     Linear,
     /// Also under each condition of the program.
     Conditional,

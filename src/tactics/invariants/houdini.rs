@@ -10,7 +10,7 @@ use super::survey::constant_slots;
 use super::traces::observe;
 use crate::certificate::Part;
 use crate::core::{Program, Term};
-use crate::effort::proving::{GOAL_EVERY, MAX_ROUNDS};
+use crate::effort::proving::{FEW_LOOPS, GOAL_EVERY, MAX_ROUNDS};
 use crate::kernel::{Annotations, Invariant, Product, Prover, generate};
 use crate::lang::budget::OutOfTime;
 use crate::lang::interp::Input;
@@ -56,6 +56,10 @@ impl Houdini<'_> {
             (&mut self.prover.terms, self.product, self.prover.session.deadline);
         let hints = self.hints.candidates(terms, self.program, product, &constant_slots(product));
         let mut learners = learners(terms, product, self.guesses, (&hints, self.cases), deadline)?;
+        if self.is_hopeless(&learners) {
+            return Ok(learners);
+        }
+        let terms = &mut self.prover.terms;
         observe(
             terms,
             (self.program, product),
@@ -72,6 +76,9 @@ impl Houdini<'_> {
 
     pub(crate) fn find(&mut self) -> Result<Found, Halt> {
         let mut learners = self.guess()?;
+        if self.is_hopeless(&learners) {
+            return Ok(Found::TooWeak(None));
+        }
         let found = self.weaken(&mut learners)?;
         if self.guesses != Guesses::Horn || !matches!(found, Found::TooWeak(_)) {
             return Ok(found);
@@ -89,6 +96,11 @@ impl Houdini<'_> {
         };
         learners.iter_mut().zip(facts).for_each(|(learner, facts)| learner.suggest(facts));
         self.weaken(&mut learners)
+    }
+
+    /// Loops that run apart can be compared only by what each computes.
+    fn is_hopeless(&self, learners: &[Learner]) -> bool {
+        self.guesses == Guesses::Closed && !learners.iter().all(|own| own.is_described)
     }
 
     fn refute(&mut self, violation: Term) -> Result<Answer, Halt> {
@@ -122,7 +134,7 @@ impl Houdini<'_> {
         let may_stop_early = self.goal_check == GoalCheck::Often
             && self.guesses != Guesses::Horn
             && learners.iter().all(|learner| learner.hints().next().is_none());
-        let rounds = if self.guesses <= Guesses::Equalities { usize::MAX } else { MAX_ROUNDS };
+        let rounds = if self.guesses <= Guesses::Equalities { usize::MAX } else { MAX_ROUNDS * learners.len().min(FEW_LOOPS) };
         for round in 0..rounds {
             let (terms, deadline) = (&mut self.prover.terms, self.prover.session.deadline);
             let invariants: Rc<Vec<Invariant>> =
@@ -162,6 +174,10 @@ impl Houdini<'_> {
                 });
                 self.trail.keep(refuted);
                 is_inductive = false;
+                // The conditions that follow rest on the guess that has just changed.
+                if self.guesses > Guesses::Equalities && learners.len() <= FEW_LOOPS && weakened {
+                    break;
+                }
             }
             if is_inductive {
                 learners

@@ -10,9 +10,9 @@ use super::guesses::Guesses;
 use super::hints::HintId;
 use super::survey::{Survey, constant_slots};
 use super::table::Table;
-use super::{cells, quantified, recursion, scalars};
+use super::{cells, closed, quantified, recursion, scalars};
 use crate::core::{Sort, Stmt, Symbol, Term, Terms, Var, each_statement, mentioned, written};
-use crate::kernel::{Invariant, Product, live_at_heads};
+use crate::kernel::{Invariant, Product, live_at_heads, outermost_loops};
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::int::Int;
 
@@ -22,6 +22,8 @@ pub(crate) struct Learner {
     pub(super) classes: Classes,
     pub(super) scalars: Table,
     pub(super) cells: Table,
+    /// Whether the guesses have a form for all that the loop computes, or it holds other loops.
+    pub(super) is_described: bool,
     /// Candidates that stand or fall whole, and whether each still stands.
     pub(super) extras: Vec<(Term, Option<HintId>, bool)>,
 }
@@ -35,11 +37,13 @@ pub(super) fn learners(
     deadline: Deadline,
 ) -> Result<Vec<Learner>, OutOfTime> {
     let mut fused = Vec::new();
-    each_statement(product.code(), &mut |stmt| {
-        if let Stmt::Loop(repeat) = stmt {
-            fused.extend(repeat.fused().map(|at| (at, stmt, &**repeat)));
+    let mut blocks = vec![product.code()];
+    each_statement(product.code(), &mut |stmt| blocks.extend(stmt.blocks()));
+    for rest in blocks.into_iter().flat_map(|block| (0..block.len()).map(move |at| &block[at..])) {
+        if let [stmt @ Stmt::Loop(repeat), following @ ..] = rest {
+            fused.extend(repeat.fused().map(|at| (at, stmt, &**repeat, following)));
         }
-    });
+    }
     fused.sort_by_key(|(at, ..)| *at);
     let (names, constant) = (product.names(), constant_slots(product));
     // A hint may be about a variable that no output depends on.
@@ -50,8 +54,17 @@ pub(super) fn learners(
     });
     let live = live_at_heads(product.code(), names, product.results().chain(hinted), deadline)?;
 
+    let is_alone = |at: usize| {
+        let own = &product.loops()[at];
+        guesses >= Guesses::Closed && own.members.len() + own.chasers.len() == 1
+    };
+    let entries = match (0..fused.len()).any(is_alone) {
+        true => closed::entries(terms, product, deadline)?,
+        false => closed::Entries::default(),
+    };
+
     let mut learners = Vec::new();
-    for (at, stmt, repeat) in fused {
+    for (at, stmt, repeat, following) in fused {
         deadline.check()?;
         let live = &live[&at];
         let modified = written(&repeat.body);
@@ -63,13 +76,22 @@ pub(super) fn learners(
         used.retain(|var| live.contains(var.index()));
         let classes = Classes::new(terms, names, &used, &modified, guesses == Guesses::Copies);
         let (mut scalars, mut cells, mut specified) = <(Table, Table, Vec<Term>)>::default();
-        if guesses >= Guesses::Linear {
-            let survey = Survey::new(terms, product, repeat, &constant, live, deadline)?;
+        if guesses >= Guesses::Closed {
+            let is_wide = guesses > Guesses::Closed;
+            let survey = Survey::new(terms, product, (repeat, following), &constant, (live, is_wide), deadline)?;
             scalars = scalars::table(terms, &survey, guesses, cases);
-            cells = cells::table(terms, &survey, guesses, cases);
+            if is_wide {
+                cells = cells::table(terms, &survey, guesses, cases);
+            }
             specified = [recursion::guesses, quantified::guesses]
                 .map(|guess| guess(terms, product, &survey))
                 .concat();
+        }
+        let mut is_described = !outermost_loops(&repeat.body).is_empty();
+        if is_alone(at) {
+            let forms = closed::guesses(terms, names, (repeat, live), &entries, deadline)?;
+            is_described |= forms.is_complete;
+            specified.extend(forms.facts);
         }
         let concerns = |term| {
             terms.mentions(
@@ -83,7 +105,7 @@ pub(super) fn learners(
             .map(|&(hint, term)| (term, hint, true))
             .chain(specified.into_iter().map(|guess| (guess, None, true)))
             .collect();
-        learners.push(Learner { modified, classes, scalars, cells, extras });
+        learners.push(Learner { modified, classes, scalars, cells, is_described, extras });
     }
     Ok(learners)
 }

@@ -5,6 +5,7 @@ mod calls;
 mod candidates;
 mod cells;
 mod classes;
+mod closed;
 mod contracts;
 mod guesses;
 mod hints;

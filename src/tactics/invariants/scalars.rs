@@ -3,13 +3,14 @@
 use indexmap::IndexSet;
 
 use super::guesses::Guesses;
-use super::survey::{Survey, is_simple, outcomes};
+use super::survey::{Survey, is_simple};
 use super::table::{Layout, Table};
 use crate::core::{Op, Sort, Term, Terms};
 use crate::effort::guessing::{
-    MAX_CONDITIONS, MAX_FACTORS, MAX_FIXED, MAX_OVERSHOOT, MAX_READS, MAX_REDUCTIONS, SIMPLE,
+    MAX_CONDITIONS, MAX_DEGREE, MAX_MONOMIALS, MAX_FACTORS, MAX_FIXED, MAX_OVERSHOOT, MAX_READS, MAX_REDUCTIONS, SIMPLE,
 };
 use crate::lang::int::Int;
+use crate::tactics::skim::outcomes;
 
 pub(super) fn table(terms: &mut Terms, survey: &Survey, guesses: Guesses, cases: &[Term]) -> Table {
     let of_sort = |sort| {
@@ -32,8 +33,13 @@ pub(super) fn table(terms: &mut Terms, survey: &Survey, guesses: Guesses, cases:
         layout.numbers.extend(survey.counters().map(|(counter, _)| counter.current));
         layout.numbers.extend(products(terms, survey, &moving));
     }
-    layout.numbers.extend(with_variants(terms, survey, &survey.reads).into_iter().take(MAX_READS));
+    if guesses != Guesses::Closed {
+        let reads = with_variants(terms, survey, &survey.reads);
+        layout.numbers.extend(reads.into_iter().take(MAX_READS));
+        layout.numbers.extend(&survey.projections);
+    }
     layout.numbers.extend(reductions(terms, survey, &moving));
+    layout.numbers.extend(periods(terms, survey));
     layout.numbers.extend(&moving);
 
     let text = [&survey.tests[..], &survey.branches].concat();
@@ -46,13 +52,30 @@ pub(super) fn table(terms: &mut Terms, survey: &Survey, guesses: Guesses, cases:
         let rest = terms.rem(moved, step);
         layout.conditions.insert(terms.equal(rest, Term::ZERO));
     }
-    layout.bounds = bounds(terms, survey, &moving, &steady);
+    // Each bound that holds by accident costs a query, and these proofs seldom need the many.
+    let is_lean = guesses == Guesses::Closed || (guesses == Guesses::Linear && !survey.lags.is_empty());
+    layout.bounds = match is_lean {
+        true => few_bounds(terms, survey),
+        false => bounds(terms, survey, &moving, &steady),
+    };
 
     let entered: Vec<Term> =
         survey.active.iter().map(|&cond| survey.on_entry(terms, cond)).collect();
     let (active, flags) = (both_ways(terms, &survey.active), both_ways(terms, &flags));
     let phases = [&active[..], &both_ways(terms, &entered), &flags].concat();
-    layout.regions.extend(phases.iter().map(|&phase| (vec![phase], true)));
+    layout.regions.extend(phases.iter().map(|&phase| (vec![phase], !is_lean || flags.contains(&phase))));
+    for region in lags(terms, survey) {
+        layout.regions.entry(vec![region]).or_insert(false);
+    }
+    // A chaser may keep in a flag what its leader keeps in the place that it has got to.
+    if let Some(&chasing) = survey.active.last().filter(|_| !survey.lags.is_empty()) {
+        let branches = &survey.chased_branches[..survey.chased_branches.len().min(MAX_FIXED)];
+        let starts = survey.counters().map(|(own, _)| terms.equal(own.current, own.old));
+        let conds: Vec<Term> = starts.take(1).chain(branches.iter().copied()).collect();
+        for cond in both_ways(terms, &conds) {
+            layout.regions.entry(vec![chasing, cond]).or_insert(false);
+        }
+    }
     if guesses == Guesses::Polynomial {
         // A product often counts an inner loop's trips, and is wrong where that loop has none.
         let mut fixed = text.clone();
@@ -82,6 +105,40 @@ pub(super) fn table(terms: &mut Terms, survey: &Survey, guesses: Guesses, cases:
 
 fn both_ways(terms: &mut Terms, conds: &[Term]) -> Vec<Term> {
     conds.iter().flat_map(|&cond| [cond, terms.not(cond)]).collect()
+}
+
+/// That a chaser is level with its leader, so far behind that no trip fits, or further off.
+fn lags(terms: &mut Terms, survey: &Survey) -> Vec<Term> {
+    let mut regions = Vec::new();
+    for (lags, stride) in &survey.lags {
+        regions.extend([*lags, terms.not(*lags)]);
+        let (atom, holds) = terms.literal(*lags);
+        let Some([sum]) = terms.matches(atom, &Op::NonNegative) else { continue };
+        for short in 1..=stride.to_i64().unwrap_or(1).min(MAX_OVERSHOOT) + 1 {
+            let value = terms.int(if holds { -short } else { short - 1 });
+            regions.push(terms.equal(sum, value));
+        }
+    }
+    regions
+}
+
+/// For each test of a remainder, how often it has held, up to a constant.
+fn periods(terms: &mut Terms, survey: &Survey) -> Vec<Term> {
+    let mut found = Vec::new();
+    for &test in &survey.branches {
+        let Some([sum]) = terms.matches(test, &Op::IsZero) else { continue };
+        let sum = terms.linear(sum);
+        let [(rest, _)] = sum.summands[..] else { continue };
+        let Some([moving, modulus]) = terms.matches(rest, &Op::Rem) else { continue };
+        let counter = survey.counters().find(|own| !terms.linear(moving).coefficient(own.0.current).is_zero());
+        let Some((_, step)) = counter.filter(|_| terms.constant(modulus).is_some()) else { continue };
+        let offset = &sum.constant - &Int::from(!step.is_negative());
+        let passed = terms.add_scaled(moving, &offset, Term::ONE);
+        let count = terms.div(passed, modulus);
+        found.extend([survey.on_entry(terms, count), count]);
+    }
+    found.truncate(MAX_REDUCTIONS);
+    found
 }
 
 /// The terms, as they were a trip ago, and at each position that the loop remembers.
@@ -141,27 +198,52 @@ fn products(terms: &mut Terms, survey: &Survey, moving: &[Term]) -> Vec<Term> {
     for (at, &left) in factors.iter().enumerate() {
         products.extend(factors[..=at].iter().map(|&right| terms.mul(left, right)));
     }
+    // Higher powers are many, so they are only of what a nest's trips are counted by.
+    let sizes = survey.tests.iter().chain(&survey.branches).flat_map(|&test| terms.reachable(&[test]));
+    let sizes: IndexSet<Term> = sizes.filter(|size| factors.contains(size)).collect();
+    let mut monomials: IndexSet<Term> = sizes.clone();
+    for _ in 1..MAX_DEGREE {
+        let pairs = monomials.iter().flat_map(|&left| sizes.iter().map(move |&right| (left, right)));
+        let higher: IndexSet<Term> = pairs.map(|(left, right)| terms.mul(left, right)).collect();
+        if higher.len() > MAX_MONOMIALS {
+            break;
+        }
+        products.extend(&higher);
+        monomials = higher;
+    }
     products
+}
+
+/// How far a counter may overshoot its bound, and each variable's sign and direction.
+fn few_bounds(terms: &mut Terms, survey: &Survey) -> IndexSet<Term> {
+    let mut bounds = overshoots(terms, survey);
+    for own in survey.of_sort(Sort::Int) {
+        for (low, high) in [(Term::ZERO, own.current), (own.old, own.current), (own.current, own.old)] {
+            bounds.insert(terms.at_most(low, high));
+        }
+    }
+    bounds
+}
+
+fn overshoots(terms: &mut Terms, survey: &Survey) -> IndexSet<Term> {
+    let strides = survey.counters().filter_map(|(_, step)| step.abs().to_i64());
+    let (stride, mut bounds) = (strides.max().unwrap_or(1).min(MAX_OVERSHOOT), IndexSet::new());
+    for (&test, offset) in survey.tests.iter().flat_map(|test| (-stride..=stride).map(move |own| (test, own))) {
+        let offset = terms.int(offset);
+        bounds.insert(terms.at_most(offset, terms.args(test)[0]));
+    }
+    bounds
 }
 
 /// Comparisons of each variable with small constants, those of the text, and other variables.
 fn bounds(terms: &mut Terms, survey: &Survey, moving: &[Term], steady: &[Term]) -> IndexSet<Term> {
-    let mut bounds = IndexSet::new();
+    let mut bounds = overshoots(terms, survey);
     let mut around = |terms: &mut Terms, sum: Term, offsets: std::ops::RangeInclusive<i64>| {
         for offset in offsets {
             let offset = terms.int(offset);
             bounds.insert(terms.at_most(offset, sum));
         }
     };
-    let stride = survey
-        .counters()
-        .filter_map(|(_, step)| step.abs().to_i64())
-        .max()
-        .unwrap_or(1)
-        .min(MAX_OVERSHOOT);
-    for &test in &survey.tests {
-        around(terms, terms.args(test)[0], -stride..=stride);
-    }
     for (at, &variable) in moving.iter().enumerate() {
         around(terms, variable, -1..=2);
         for constant in

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use fixedbitset::FixedBitSet;
 
 use crate::core::{
-    Executor, Func, Hooks, Loop, Op, Slot, Sort, Start, Symbol, Term, Terms, Unbound, Var,
+    Executor, Func, Hooks, Loop, Stmt, Op, Slot, Sort, Start, Symbol, Term, Terms, Unbound, Var,
     mentioned, written,
 };
 use crate::effort::guessing::{
@@ -16,6 +16,7 @@ use crate::kernel::Product;
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::int::Int;
 use crate::lang::version::Version;
+use crate::tactics::skim::{Skim, step};
 
 /// The slots that hold their input value throughout, in every version.
 pub(super) fn constant_slots(product: &Product) -> impl Fn(Slot) -> bool + use<> {
@@ -49,47 +50,31 @@ pub(super) struct Survey {
     pub(super) tests: Vec<Term>,
     /// The comparisons in the body.
     pub(super) branches: Vec<Term>,
+    /// Those in a chaser's trip.
+    pub(super) chased_branches: Vec<Term>,
     /// Cells, calls and remainders.
     pub(super) reads: Vec<Term>,
     pub(super) constants: BTreeSet<Int>,
-}
-
-/// Forgets what inner loops compute, and collects their conditions and what is assumed.
-struct Skim(Vec<Term>);
-
-impl Hooks for Skim {
-    type Error = OutOfTime;
-
-    fn repeat(&mut self, executor: &mut Executor<'_>, repeat: &Loop) -> Result<(), OutOfTime> {
-        self.0.push(executor.evaluate(&repeat.cond));
-        for var in written(&repeat.body) {
-            let unknown = executor
-                .terms
-                .symbol(Symbol::Havoc(repeat.id, var), executor.names.sort(var.slot()));
-            executor.assign(var, unknown);
-        }
-        Ok(())
-    }
-
-    fn assume(&mut self, _: &mut Executor<'_>, cond: Term) {
-        self.0.push(cond);
-    }
+    /// For each chaser, the condition that it lags, and its stride.
+    pub(super) lags: Vec<(Term, Int)>,
+    /// What the code after the loop would make of its variables, were it to end now.
+    pub(super) projections: Vec<Term>,
 }
 
 impl Survey {
     pub(super) fn new(
         terms: &mut Terms,
         product: &Product,
-        repeat: &Loop,
+        (repeat, following): (&Loop, &[Stmt]),
         constant: &dyn Fn(Slot) -> bool,
-        live: &FixedBitSet,
+        (live, looks_around): (&FixedBitSet, bool),
         deadline: Deadline,
     ) -> Result<Survey, OutOfTime> {
         let names = product.names();
         let (modified, mut used) = (written(&repeat.body), mentioned(&repeat.body));
         repeat.cond.each_var(&mut |var| _ = used.insert(var));
         let nearby =
-            live.ones().map(Var::from_index).filter(|var| !used.contains(var)).take(MAX_NEARBY);
+            live.ones().map(Var::from_index).filter(|var| looks_around && !used.contains(var)).take(MAX_NEARBY);
         let steady: Vec<Var> = used
             .difference(&modified)
             .copied()
@@ -109,13 +94,30 @@ impl Survey {
             .members
             .iter()
             .map(|part| part.active.clone())
+            .chain(fused.chasers.iter().map(|(chaser, _)| chaser.cond.clone()))
             .chain(fused.waits.iter().map(|wait| wait.clone().negated()));
         let active: Vec<Term> = stepping.map(|cond| executor.evaluate(&cond)).collect();
         let mark = executor.enter(Term::TRUE);
         active.iter().for_each(|&cond| _ = executor.enter(cond));
-        let mut skim = Skim(Vec::new());
-        executor.run(&repeat.body, &mut skim)?;
-        let changes: BTreeMap<Var, Term> = executor.rewind(mark).into_iter().collect();
+        let mut skim = Skim::default();
+        let mut changes = BTreeMap::from_iter(executor.branch(Term::TRUE, &repeat.body, &mut skim)?);
+        // A chaser's invariant is about one of its trips, however many it makes at a time.
+        let (mut lags, mut chased) = (Vec::new(), Vec::new());
+        for (chaser, cond) in &fused.chasers {
+            let trip = executor.branch(Term::TRUE, &chaser.body, &mut skim)?;
+            let before = executor.evaluate(cond);
+            let after = executor.terms.substitute(&[before], |terms, term| {
+                let Symbol::Current(var) = terms.as_symbol(term)? else { return None };
+                trip.iter().find(|own| own.0 == var).map(|own| own.1)
+            });
+            let [from, to] = [before, after[0]].map(|own| executor.terms.args(executor.terms.literal(own).0).first().copied());
+            let stride = from.zip(to).and_then(|(from, to)| step(executor.terms, from, to));
+            lags.push((before, stride.map_or(Int::ONE, |stride| stride.abs())));
+            chased.extend(trip.iter().map(|own| own.1));
+            changes.extend(trip);
+        }
+        let projections = projections(&mut executor, following, &modified)?;
+        executor.rewind(mark);
 
         let live_modified =
             modified.into_iter().filter(|var| live.contains(var.index())).take(MAX_VARIABLES);
@@ -145,6 +147,7 @@ impl Survey {
                 .take(MAX_PER_VERSION)
                 .collect(),
             tests: pick(&in_tests, is_comparison),
+            chased_branches: pick(&terms.nearest(&chased, MAX_SURVEYED_TERMS), is_comparison),
             branches: pick(&in_body, is_comparison),
             reads: pick(&all, |op| {
                 matches!(op, Op::Select | Op::Apply(Func::Source(_)) | Op::Rem | Op::Div)
@@ -156,6 +159,8 @@ impl Survey {
                 .take(MAX_CONDITIONS)
                 .collect(),
             variables,
+            lags,
+            projections,
             active,
         })
     }
@@ -200,34 +205,48 @@ impl Survey {
     }
 }
 
+/// Steps over each loop, as if it made no trip.
+struct Skip;
+
+impl Hooks for Skip {
+    type Error = OutOfTime;
+
+    fn repeat(&mut self, _: &mut Executor<'_>, _: &Loop) -> Result<(), OutOfTime> {
+        Ok(())
+    }
+}
+
+/// The values in which the code after a loop combines several of its variables, as it does lanes.
+fn projections(
+    executor: &mut Executor<'_>,
+    following: &[Stmt],
+    modified: &BTreeSet<Var>,
+) -> Result<Vec<Term>, OutOfTime> {
+    let following = &following[..following.len().min(MAX_CONDITIONS)];
+    let (changes, terms) = (executor.branch(Term::TRUE, following, &mut Skip)?, &*executor.terms);
+    let combines = |&value: &Term| {
+        let is_modified = |&part: &Term| matches!(terms.as_symbol(part), Some(Symbol::Current(var)) if modified.contains(&var));
+        let version = |&part: &Term| match terms.as_symbol(part)? {
+            Symbol::Current(var) => Some(var.version()),
+            _ => None,
+        };
+        terms.sort(value) == Sort::Int
+            && BTreeSet::from_iter(terms.reachable(&[value]).iter().filter_map(version)).len() == 1
+            && is_simple(terms, value, SIMPLE.3)
+            && terms.linear(value).summands.iter().any(|own| terms.as_symbol(own.0).is_none())
+            && terms.reachable(&[value]).into_iter().filter(is_modified).count() > 1
+    };
+    Ok(changes.into_iter().map(|own| own.1).filter(combines).take(MAX_PER_VERSION).collect())
+}
+
 impl Variable {
     fn new(terms: &mut Terms, var: Var, sort: Sort, changes: &BTreeMap<Var, Term>) -> Variable {
         let (current, old) =
             (terms.symbol(Symbol::Current(var), sort), terms.symbol(Symbol::Old(var), sort));
         let next = changes.get(&var).copied().unwrap_or(current);
-        let gaps = outcomes(terms, next)
-            .into_iter()
-            .filter(|_| sort == Sort::Int)
-            .map(|value| terms.difference(value, current));
-        let steps: Option<BTreeSet<Int>> =
-            gaps.map(|gap| gap.summands.is_empty().then_some(gap.constant)).collect();
-        let step = steps
-            .and_then(|steps| steps.into_iter().max_by_key(Int::abs))
-            .filter(|step| !step.is_zero());
+        let step = step(terms, current, next);
         Variable { var, sort, current, old, next, step }
     }
-}
-
-/// The values that a term chooses between.
-pub(super) fn outcomes(terms: &Terms, term: Term) -> Vec<Term> {
-    let (mut pending, mut found) = (vec![term], Vec::new());
-    while let Some(term) = pending.pop().filter(|_| pending.len() + found.len() < SIMPLE.1) {
-        match terms.matches(term, &Op::Ite) {
-            Some([_, then, otherwise]) => pending.extend([then, otherwise]),
-            None => found.push(term),
-        }
-    }
-    found
 }
 
 /// Whether a term is small, and has a value in any state at the loop's head.

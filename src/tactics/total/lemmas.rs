@@ -161,7 +161,7 @@ impl Prover {
             choose(|guess| guess.rankings.last()),
             Rankings::new(),
         ];
-        let mut alignments = alignments(&sliced, &*goal.samples()?).in_step;
+        let mut alignments = alignments(&sliced, &goal.samples()?.trips).in_step;
         alignments.sort_by_key(|adjustments| !adjustments.is_empty());
         let (names, mut tried): (Vec<LoopName>, _) =
             (loops().map(|it| *it.0).collect(), Vec::new());

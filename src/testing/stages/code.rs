@@ -18,7 +18,7 @@ const NEVER: Deadline = Deadline::NEVER;
 
 impl Subject {
     /// Runs `code`, and holds these outputs of these versions against the interpreter's.
-    fn assert_computes(
+    pub(super) fn assert_computes(
         &self,
         seen: &Observation,
         names: &Names,
@@ -84,13 +84,7 @@ impl Subject {
         let outputs =
             self.program.outputs.iter().map(|own| Variable::of(&self.program.names, own.slot));
         let claim = Claim::new(Relation::ConflictFree, outputs.collect());
-        let mut plan = Plan {
-            claim,
-            first: None,
-            theory: Vec::new(),
-            fusing: Fusing::All,
-            adjustments: Default::default(),
-        };
+        let mut plan = Plan { first: None, ..Plan::sliced(claim, Keep::Assumes, Fusing::All) };
         for code in &self.program.versions {
             each_statement(code, &mut |stmt| {
                 if let Stmt::Loop(repeat) = stmt {

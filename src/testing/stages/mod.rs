@@ -3,6 +3,7 @@
 mod certificates;
 mod code;
 mod invariants;
+mod reordering;
 mod reverse;
 mod rewriting;
 mod snapshots;

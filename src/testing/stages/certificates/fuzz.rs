@@ -63,6 +63,7 @@ fn strike(lemma: &mut Lemma, part: Part) -> bool {
         (Part::Choice(at), Leaf::Execute(choices)) => drop(choices.remove(at)),
         (Part::Pairing(at), Leaf::Product(pairings)) => drop(pairings.remove(at)),
         (Part::Wait(own, at), Leaf::Product(pairings)) => drop(pairings[own].waits.remove(at)),
+        (Part::Chase(own, at), Leaf::Product(pairings)) => drop(pairings[own].chases.remove(at)),
         (Part::Conjunct(own, at), Leaf::Product(pairings)) => {
             match at.checked_sub(pairings[own].definitions.len()) {
                 Some(at) => drop(pairings[own].facts.remove(at)),

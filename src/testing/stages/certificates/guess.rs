@@ -3,7 +3,7 @@
 use fastrand::Rng;
 
 use crate::certificate::{
-    Choice, Claim, Definition, Formula, Keep, Leaf, Lemma, LoopName, Pairing, Relation, Reshape,
+    Chase, Permutation, Choice, Claim, Definition, Formula, Keep, Leaf, Lemma, LoopName, Pairing, Relation, Reshape,
     Rule, Value, Variable, Wait,
 };
 use crate::core::{Loop, Names, Sort, Stmt, Var, each_statement, written};
@@ -42,6 +42,7 @@ pub(super) fn lemma(kernel: &mut Kernel<'_>, random: &mut Rng) -> Lemma {
             let blocks = goal.versions.iter().map(|own| &*goal.code[own.index()]).collect();
             let mut pairings = Vec::new();
             pair(&goal.names, blocks, random, &mut pairings);
+            chase(&mut pairings, random);
             Leaf::Product(pairings)
         }
     };
@@ -73,7 +74,23 @@ fn step(goal: &Subgoal<'_>, is_first: bool, random: &mut Rng) -> Option<Rule> {
             loops.extend(repeat.name());
         }
     });
-    Some(Rule::Reshape(LoopName { copy: 1, ..random.choice(loops)? }, how))
+    let name = random.choice(loops)?;
+    Some(match random.u8(..8) {
+        0 => Rule::Permute(name, Permutation::Interchange),
+        1 => Rule::Permute(name, Permutation::Fuse),
+        _ => Rule::Reshape(LoopName { copy: 1, ..name }, how),
+    })
+}
+
+/// Has any paired loop chase any pairing, wherever the two stand.
+fn chase(pairings: &mut [Pairing], random: &mut Rng) {
+    let loops: Vec<LoopName> = pairings.iter().flat_map(|own| own.loops.clone()).collect();
+    for pairing in pairings {
+        let Some(&chasing) = random.choice(&loops).filter(|_| random.u8(..3) == 0) else { continue };
+        let lags = format!("i@{} < i@{}", chasing.version, pairing.loops[0].version);
+        let cond = Formula::parse(if random.bool() { &lags } else { "true" }).unwrap();
+        pairing.chases.push(Chase { chasing, trips: random.usize(..4), cond });
+    }
 }
 
 fn choices(goal: &Subgoal<'_>, random: &mut Rng) -> Vec<Choice> {

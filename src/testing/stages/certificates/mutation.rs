@@ -118,7 +118,9 @@ fn mutate_lemma(lemma: &mut Lemma, random: &mut Rng) -> Option<()> {
 }
 
 fn mutate_pairing(pairing: &mut Pairing, random: &mut Rng) -> Option<()> {
-    let formula = match random.u8(..7) {
+    let formula = match random.u8(..9) {
+        7 => return any(&mut pairing.chases, random).map(|chase| chase.trips += 1),
+        8 => &mut any(&mut pairing.chases, random)?.cond,
         0 => return drop_any(&mut pairing.facts, random),
         1 => return drop_any(&mut pairing.definitions, random),
         2 => return drop_any(&mut pairing.waits, random),
