@@ -23,6 +23,7 @@ mod merge_counts;
 mod merge_finishing;
 mod merge_property;
 mod merge_rules;
+mod near_misses;
 mod obligations;
 mod released_api;
 mod reports;
