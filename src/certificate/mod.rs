@@ -32,7 +32,7 @@ pub use endings::{
 pub use formula::Formula;
 pub use root::Certificate;
 pub use tree::{
-    Chase, Choice, Permutation, Claim, Contract, Definition, Keep, Leaf, Lemma, Pairing, Part, Position, Relation,
-    Reshape, Rule, Value, Variable, Wait,
+    Chase, Choice, Claim, Contract, Definition, Keep, Leaf, Lemma, Pairing, Part, Permutation,
+    Position, Relation, Reshape, Rule, Value, Variable, Wait,
 };
 pub(crate) use write::commented;

@@ -5,8 +5,8 @@ use rustc_hash::FxHashMap;
 use super::formula::Formula;
 use super::tokens::{Cursor, Read, Token};
 use super::tree::{
-    Chase, Choice, Permutation, Claim, Contract, Definition, Keep, Leaf, Lemma, Pairing, Part, Position, Relation,
-    Reshape, Rule, Value, Variable, Wait,
+    Chase, Choice, Claim, Contract, Definition, Keep, Leaf, Lemma, Pairing, Part, Permutation,
+    Position, Relation, Reshape, Rule, Value, Variable, Wait,
 };
 use crate::core::LoopName;
 use crate::lang::budget::MAX_LITERAL_DIGITS;

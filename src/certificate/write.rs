@@ -6,8 +6,8 @@ use super::endings::EndingLemma;
 use super::root::Certificate;
 use super::tokens::FORMAT;
 use super::tree::{
-    Chase, Choice, Permutation, Claim, Contract, Definition, Keep, Leaf, Lemma, Pairing, Part, Relation, Reshape, Rule,
-    Value, Variable, Wait,
+    Chase, Choice, Claim, Contract, Definition, Keep, Leaf, Lemma, Pairing, Part, Permutation,
+    Relation, Reshape, Rule, Value, Variable, Wait,
 };
 use crate::core::LoopName;
 use crate::lang::syntax::ast::ExprKind;

@@ -252,7 +252,8 @@ impl<'a> Machine<'a> {
     fn sum(&mut self, own: u32, operands: &[Expr]) -> Result<Int, Stop> {
         let (low, high) = (self.evaluate(&operands[0])?, self.evaluate(&operands[1])?);
         let is_negated = high < low;
-        let ((mut at, end), mut total) = (if is_negated { (high, low) } else { (low, high) }, Int::ZERO);
+        let ((mut at, end), mut total) =
+            (if is_negated { (high, low) } else { (low, high) }, Int::ZERO);
         while at < end {
             self.spend()?;
             self.bound.push((own, at.clone()));

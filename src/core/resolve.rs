@@ -392,7 +392,11 @@ impl<'a> Resolver<'a> {
     }
 
     /// Lowers a body in which the name is a new bound variable, and gives that variable's number.
-    pub(super) fn binding(&mut self, name: &Name, lower: impl FnOnce(&mut Self) -> Expr) -> (u32, Expr) {
+    pub(super) fn binding(
+        &mut self,
+        name: &Name,
+        lower: impl FnOnce(&mut Self) -> Expr,
+    ) -> (u32, Expr) {
         self.quantifiers += 1;
         let own = self.quantifiers;
         self.scope.bindings.push((name.clone(), Expr::apply(Operator::Bound(own), [])));

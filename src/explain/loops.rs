@@ -68,7 +68,9 @@ impl Walk<'_> {
             members.iter().map(|own| self.executor.evaluate(&own.active)).collect();
         let in_lockstep = active.iter().all(|&cond| cond == active[0]);
         let text = match &pairing.loops[..] {
-            [only] if !paired.product.loops()[at].chasers.is_empty() => format!("the loop {only} leads"),
+            [only] if !paired.product.loops()[at].chasers.is_empty() => {
+                format!("the loop {only} leads")
+            }
             [only] => format!("the loop {only} runs alone"),
             loops if in_lockstep && pairing.waits.is_empty() => {
                 format!(

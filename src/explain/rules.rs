@@ -45,11 +45,10 @@ impl Explainer<'_, '_> {
         };
         step.versions.clone_from(&goal.versions);
         step.lines = self.sites.lines(self.spans(&goal, |_| true));
-        step.obligations = obligations
-            .of(|part| match part {
-                Part::Step(at) => !matches!(rules[at], Rule::Permute(..)),
-                _ => !matches!(part, Part::Pairing(_) | Part::Choice(_) | Part::Contract(..)),
-            });
+        step.obligations = obligations.of(|part| match part {
+            Part::Step(at) => !matches!(rules[at], Rule::Permute(..)),
+            _ => !matches!(part, Part::Pairing(_) | Part::Choice(_) | Part::Contract(..)),
+        });
         steps.push(step);
         Ok(steps)
     }

@@ -3,7 +3,9 @@
 use super::sites::lines;
 use super::tree::{Fact, Step};
 use super::words::{code, listed};
-use crate::certificate::{Chase, Contract, Definition, Formula, LoopName, Pairing, Permutation, Reshape};
+use crate::certificate::{
+    Chase, Contract, Definition, Formula, LoopName, Pairing, Permutation, Reshape,
+};
 use crate::core::{Program, Stmt, each_statement};
 use crate::lang::source::Span;
 use crate::lang::syntax::wording::count;

@@ -83,7 +83,8 @@ impl Approach<'_> {
             let moved = executor.terms.mul(step, made);
             let counter = executor.terms.add(start, moved);
             executor.assign(level.counter, counter);
-            facts.extend([executor.terms.at_most(Term::ZERO, made), executor.evaluate(&level.cond)]);
+            facts
+                .extend([executor.terms.at_most(Term::ZERO, made), executor.evaluate(&level.cond)]);
             trips.push(made);
         }
         let indices = nest.indices.iter().map(|&var| (var, executor.value(var))).collect();
@@ -122,7 +123,8 @@ impl Approach<'_> {
         }
         executor.rewind(mark);
         let terms = &mut *executor.terms;
-        let agree = Vec::from_iter(kept.iter().map(|var| terms.agree(results[0][var], results[1][var])));
+        let agree =
+            Vec::from_iter(kept.iter().map(|var| terms.agree(results[0][var], results[1][var])));
         let agree = terms.and(&agree);
         facts.extend([earlier.is_visited, later.is_visited, executor.path, terms.not(agree)]);
         facts.extend(&self.assumed);

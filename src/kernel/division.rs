@@ -15,7 +15,8 @@ use crate::lang::int::Int;
 /// The second is used for `c` from -1 to 1, between the dividends of the formula that differ by a
 /// small constant `d`, and from 0 to each dividend.
 pub(super) fn division_facts(terms: &mut Terms, formula: Term) -> Vec<Term> {
-    let divides = |&term: &Term| matches!(terms.op(term), Op::Div | Op::Rem) && terms.is_nonlinear(term);
+    let divides =
+        |&term: &Term| matches!(terms.op(term), Op::Div | Op::Rem) && terms.is_nonlinear(term);
     let found = terms.nearest(&[formula], SEARCHED_TERMS).into_iter().filter(divides);
     let mut divisions: IndexSet<(Term, Term)> =
         found.map(|term| (terms.args(term)[0], terms.args(term)[1])).collect();
@@ -27,7 +28,8 @@ pub(super) fn division_facts(terms: &mut Terms, formula: Term) -> Vec<Term> {
         let mut starts = vec![(Term::ZERO, Term::ZERO, dividend)];
         for &(other, _) in divisions.iter().filter(|other| other.1 == by) {
             let gap = terms.difference(dividend, other);
-            if gap.summands.is_empty() && (Int::ONE..=NEIGHBOUR_GAP.into()).contains(&gap.constant) {
+            if gap.summands.is_empty() && (Int::ONE..=NEIGHBOUR_GAP.into()).contains(&gap.constant)
+            {
                 starts.push((terms.div(other, by), terms.rem(other, by), terms.sum(&gap)));
             }
         }

@@ -174,7 +174,8 @@ fn fuse(code: &[Stmt], name: LoopName, names: &mut Names) -> Result<Permuted, Fa
     let second = code.get(gap + 1).and_then(as_loop).ok_or(Fault::NothingToJoin(name))?;
     let (first, between) = (as_loop(&code[0]).expect("it was found by its name"), &code[1..=gap]);
     let changing = written(&first.body).union(&written(&second.body)).copied().collect();
-    let nest = |own: &Loop| Nest::of(own, &changing).ok_or(Fault::NotCounted(own.name().unwrap_or(name)));
+    let nest =
+        |own: &Loop| Nest::of(own, &changing).ok_or(Fault::NotCounted(own.name().unwrap_or(name)));
     let nests = [nest(first)?, nest(second)?];
     let [own, other] = nests.each_ref().map(|nest| &nest.indices);
 

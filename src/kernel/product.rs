@@ -231,8 +231,10 @@ impl Fuser<'_> {
                 (None, None) => break,
             };
             let (mut members, outer) = (Vec::new(), self.parked.len());
-            for (own, before, repeat) in staged.iter_mut().filter_map(|own| own.1.loops.front_mut()) {
-                if *own != pairing && repeat.name().is_some_and(|name| self.chased.contains(&name)) {
+            for (own, before, repeat) in staged.iter_mut().filter_map(|own| own.1.loops.front_mut())
+            {
+                if *own != pairing && repeat.name().is_some_and(|name| self.chased.contains(&name))
+                {
                     out.append(before);
                     self.parked.push(repeat.clone());
                 }
@@ -316,7 +318,9 @@ impl Fuser<'_> {
     fn schedule(&self, formula: &Formula) -> Result<Expr, Fault> {
         let (cond, mut has_ghost) =
             (lower_formula(self.program, &self.names, formula, Sort::Bool)?, false);
-        cond.each(&mut |part| has_ghost |= matches!(part, Expr::Ghost(Ghost::Old(_) | Ghost::Each)));
+        cond.each(&mut |part| {
+            has_ghost |= matches!(part, Expr::Ghost(Ghost::Old(_) | Ghost::Each))
+        });
         if has_ghost { Err(Fault::GhostInSchedule) } else { Ok(cond) }
     }
 
@@ -346,7 +350,8 @@ impl Fuser<'_> {
             }
             let lags = self.schedule(&chase.cond).map_err(refuse)?;
             let eager = repeat.with(lags.clone().and(repeat.cond.clone()), repeat.body.clone());
-            let growth = nodes(&[eager.clone().into()]).saturating_mul(chase.trips.saturating_add(1));
+            let growth =
+                nodes(&[eager.clone().into()]).saturating_mul(chase.trips.saturating_add(1));
             let room = self.room.checked_sub(growth).filter(|_| chase.trips <= MAX_NESTING);
             self.room = room.ok_or_else(|| refuse(Fault::TooLarge))?;
             let code = trips(&eager, chase.trips, Block::new());

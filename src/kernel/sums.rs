@@ -19,11 +19,14 @@ pub(super) fn sum_facts(terms: &mut Terms, formula: Term) -> Vec<Term> {
     let mut sums = terms.reachable(&[formula]);
     sums.retain(|&term| matches!(terms.op(term), Op::Apply(Func::Partial(_))));
     for &sum in sums.iter().rev().take(MAX_NEIGHBOURS) {
-        if let (&Op::Apply(Func::Partial(body)), [end, reads @ ..]) = (terms.op(sum), terms.args(sum)) {
+        if let (&Op::Apply(Func::Partial(body)), [end, reads @ ..]) =
+            (terms.op(sum), terms.args(sum))
+        {
             series.entry((body, reads.to_vec())).or_default().push(*end);
         }
     }
-    let read = accesses(terms, if series.is_empty() { &[] } else { std::slice::from_ref(&formula) });
+    let read =
+        accesses(terms, if series.is_empty() { &[] } else { std::slice::from_ref(&formula) });
     let mut facts = Vec::new();
     for ((body, reads), ends) in series {
         let summand = |terms: &mut Terms, at: Term| {
@@ -41,14 +44,16 @@ pub(super) fn sum_facts(terms: &mut Terms, formula: Term) -> Vec<Term> {
         let mut points = IndexSet::<Term>::from_iter(matches(terms, &[pattern], &read));
         for &end in ends.iter().chain([&Term::ZERO]) {
             let gaps = ends.iter().map(|&other| terms.difference(other, end));
-            let gaps = gaps.filter(|gap| gap.summands.is_empty()).filter_map(|gap| gap.constant.to_i64());
+            let gaps =
+                gaps.filter(|gap| gap.summands.is_empty()).filter_map(|gap| gap.constant.to_i64());
             let steps = gaps.filter(|&gap| gap <= NEIGHBOUR_GAP).fold(1, i64::max);
             points.extend((0..steps).map(|step| terms.add_scaled(end, &step.into(), Term::ONE)));
         }
         let empty = up_to(terms, Term::ZERO);
         facts.push(terms.equal(empty, Term::ZERO));
         for at in points {
-            let (before, added, next) = (up_to(terms, at), summand(terms, at), terms.add(at, Term::ONE));
+            let (before, added, next) =
+                (up_to(terms, at), summand(terms, at), terms.add(at, Term::ONE));
             let (after, expected) = (up_to(terms, next), terms.add(before, added));
             facts.push(terms.equal(after, expected));
         }

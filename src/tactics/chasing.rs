@@ -3,8 +3,8 @@
 //! That covers any ratio of trips with any offset and remainder, a loop against several, and inner
 //! loops whose trips the data decides.
 
-use super::positions::{Along, Position, Progress};
 use super::pace::paced;
+use super::positions::{Along, Position, Progress};
 use super::samples::Samples;
 use crate::certificate::{Chase, Formula, Pairing};
 use crate::core::{Loop, LoopName, Stmt, Term, Terms, reify, size};
@@ -109,7 +109,8 @@ impl Planner<'_, '_> {
             let chaser = &waiting[at];
             waiting = &waiting[at + usize::from(is_nest(chaser))..];
             if is_nest(chaser) {
-                self.pairings.push(Pairing::of(leader.iter().chain(chaser).map(|own| name(own)).collect()));
+                self.pairings
+                    .push(Pairing::of(leader.iter().chain(chaser).map(|own| name(own)).collect()));
                 self.plan(&bodies(&leader), &bodies(chaser))?;
             } else {
                 self.lead(&leader, chaser)?;
@@ -146,10 +147,12 @@ impl Planner<'_, '_> {
         let is_counter = |along: &Along| matches!(along, Along::Counter(_));
         let shared = theirs.iter().filter(|own| !self.by_counters || is_counter(own.0));
         let shared = shared.filter_map(|(along, own)| Some((ours.get(along)?, own)));
-        let [first, second] = [&ours, &theirs].map(|all| all.iter().filter(|own| is_counter(own.0)).map(|own| own.1));
+        let [first, second] =
+            [&ours, &theirs].map(|all| all.iter().filter(|own| is_counter(own.0)).map(|own| own.1));
         let any = first.flat_map(|ahead| second.clone().map(move |behind| (ahead, behind)));
         let any = any.filter(|_| outermost_loops(&leader.body).is_empty());
-        let found = shared.chain(any).find_map(|(ahead, behind)| lag(&mut self.terms, ahead, behind));
+        let found =
+            shared.chain(any).find_map(|(ahead, behind)| lag(&mut self.terms, ahead, behind));
         Ok(found.and_then(|(cond, trips)| {
             let cond = Formula::new(reify(&self.terms, self.goal.program, &self.goal.names, cond)?);
             Some(Chase { chasing: name(chaser), trips, cond })
@@ -172,4 +175,3 @@ fn lag(terms: &mut Terms, ahead: &Position, behind: &Position) -> Option<(Term, 
     let (low, high) = if stride.is_negative() { (ahead.term, moved) } else { (moved, ahead.term) };
     Some((terms.at_most(low, high), ratio))
 }
-

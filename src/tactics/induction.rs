@@ -24,11 +24,16 @@ pub(crate) struct Induction(pub(crate) Scope, pub(crate) Guesses);
 impl Tactic for Induction {
     fn run(&self, goal: &mut Goal<'_>, _: Budget) -> Result<Ending, Halt> {
         let (&Induction(scope, guesses), samples) = (self, goal.samples()?);
-        goal.kernel.prover.session.limits.nonlinear |= matches!(guesses, Guesses::Polynomial | Guesses::Closed)
-            || matches!(
-                scope,
-                Scope::Summaries | Scope::Reordered | Scope::Hinted | Scope::Calls(_) | Scope::Specified(_)
-            );
+        goal.kernel.prover.session.limits.nonlinear |=
+            matches!(guesses, Guesses::Polynomial | Guesses::Closed)
+                || matches!(
+                    scope,
+                    Scope::Summaries
+                        | Scope::Reordered
+                        | Scope::Hinted
+                        | Scope::Calls(_)
+                        | Scope::Specified(_)
+                );
         let open = goal.open_outputs();
         let together = guesses == Guesses::Equalities && open.len() > FEW_OUTPUTS;
         let mut batches: BTreeMap<(usize, Vec<Relation>), Vec<Output>> = BTreeMap::new();
@@ -161,13 +166,17 @@ impl Induction {
         let Some(first) = outputs.first() else { return Ok(Err(ending)) };
         goal.announce(&format!("proving `{}`", goal.program.names.spell(first.slot, "")));
         let claim = goal.claim(relation, outputs);
-        let (plans, mut theory) = (plans(&mut goal.kernel, samples, claim, scope, guesses)?, Vec::new());
+        let (plans, mut theory) =
+            (plans(&mut goal.kernel, samples, claim, scope, guesses)?, Vec::new());
         if !plans.is_empty() {
             (theory, ending) = self.theory(goal, samples, relation)?;
         }
         let cases = if guesses == Guesses::Conditional { cases(goal, first)? } else { Vec::new() };
-        let goal_check =
-            if guesses > Guesses::Equalities || scope == Scope::Reordered { GoalCheck::Often } else { GoalCheck::AtTheEnd };
+        let goal_check = if guesses > Guesses::Equalities || scope == Scope::Reordered {
+            GoalCheck::Often
+        } else {
+            GoalCheck::AtTheEnd
+        };
         let guessing = Guessing { guesses, goal_check, samples: &samples.inputs, cases: &cases };
         for mut plan in plans {
             plan.theory.clone_from(&theory);

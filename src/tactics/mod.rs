@@ -38,10 +38,10 @@ mod unroll;
 
 pub use goal::Goal;
 pub(crate) use induction::{Induction, NameDroppedHints, review_hints};
-pub(crate) use plans::Scope;
 pub(crate) use invariants::{DroppedHint, Guesses};
 pub(crate) use obstacle::{Obstacle, Setback};
 pub(crate) use paper::Paper;
+pub(crate) use plans::Scope;
 pub(crate) use readable::readable_certificate;
 pub(crate) use reverse::Reversal;
 pub(crate) use rewriting::{CaseSplit, Rewriting};

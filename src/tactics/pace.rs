@@ -22,7 +22,9 @@ impl Observer for Laggards<'_> {
         let Some(at) = repeat.fused().filter(|_| trips <= CHASE_SLACK) else { return };
         for (chaser, lags) in &self.product.loops()[at].chasers {
             let mut machine = machine.fork();
-            self.lagging.extend([lags, &chaser.cond].iter().all(|own| machine.holds(own) == Ok(true)).then_some(at));
+            self.lagging.extend(
+                [lags, &chaser.cond].iter().all(|own| machine.holds(own) == Ok(true)).then_some(at),
+            );
         }
     }
 }
@@ -41,11 +43,15 @@ pub(super) fn paced(
             Err(Error::Rejected(_)) => break,
             Err(Error::Halted(_)) => return Err(OutOfTime),
         };
-        let observer = || Laggards { product, lagging: BTreeSet::new(), trips: TripCounts::default() };
-        let runs = samples.observe(product.names(), &[product.code()], PACING_RUNS, observer, deadline)?;
-        let lagging = BTreeSet::from_iter(runs.iter().flat_map(|run| run.0.lagging.iter().copied()));
+        let observer =
+            || Laggards { product, lagging: BTreeSet::new(), trips: TripCounts::default() };
+        let runs =
+            samples.observe(product.names(), &[product.code()], PACING_RUNS, observer, deadline)?;
+        let lagging =
+            BTreeSet::from_iter(runs.iter().flat_map(|run| run.0.lagging.iter().copied()));
         if lagging.is_empty() {
-            let finished = Vec::from_iter(runs.into_iter().filter(|run| run.1).map(|run| run.0.trips));
+            let finished =
+                Vec::from_iter(runs.into_iter().filter(|run| run.1).map(|run| run.0.trips));
             unroll_tails(goal, &finished, &mut pairings);
             return Ok(Some(pairings));
         }

@@ -62,7 +62,9 @@ fn try_plans(
     let (keep, fusing) = match scope {
         Scope::Summaries | Scope::Calls(_) => (Keep::Assumes, Fusing::Nothing),
         Scope::EditedLoops => (Keep::Assumes, Fusing::Edited),
-        Scope::Loops | Scope::Hinted | Scope::Chasing | Scope::Reordered => (Keep::Assumes, Fusing::All),
+        Scope::Loops | Scope::Hinted | Scope::Chasing | Scope::Reordered => {
+            (Keep::Assumes, Fusing::All)
+        }
         Scope::Specified(_) | Scope::Apart => (Keep::Assumes, Fusing::Apart),
         Scope::Unsliced => (Keep::Termination, Fusing::All),
     };
@@ -81,9 +83,17 @@ fn try_plans(
         (Scope::Reordered, _) => {
             let mut plans = Vec::new();
             for reordering in reorderings(kernel, &plan.claim)? {
-                let goal = kernel.subgoal(claims, &[&[Rule::Slice(keep)], &reordering[..]].concat())?;
-                let blocks: Vec<&[Stmt]> = goal.versions.iter().map(|own| &*goal.code[own.index()]).collect();
-                let runs = samples.observe(&goal.names, &blocks, usize::MAX, TripCounts::default, deadline)?;
+                let goal =
+                    kernel.subgoal(claims, &[&[Rule::Slice(keep)], &reordering[..]].concat())?;
+                let blocks: Vec<&[Stmt]> =
+                    goal.versions.iter().map(|own| &*goal.code[own.index()]).collect();
+                let runs = samples.observe(
+                    &goal.names,
+                    &blocks,
+                    usize::MAX,
+                    TripCounts::default,
+                    deadline,
+                )?;
                 let runs = Vec::from_iter(runs.into_iter().filter(|run| run.1).map(|run| run.0));
                 let adjustments = alignments(&goal, &runs).in_step.swap_remove(0);
                 plans.push(Plan { reordering, adjustments, ..plan.clone() });
@@ -91,7 +101,9 @@ fn try_plans(
             return Ok(plans);
         }
         (Scope::Apart, Guesses::Polynomial) if !found.has_nests => Vec::new(),
-        (Scope::Apart, Guesses::Closed) if found.has_nests => found.unrolled.into_iter().chain([Adjustments::new()]).collect(),
+        (Scope::Apart, Guesses::Closed) if found.has_nests => {
+            found.unrolled.into_iter().chain([Adjustments::new()]).collect()
+        }
         (Scope::Apart, _) => vec![Adjustments::new()],
         (Scope::Loops, Guesses::Polynomial) if !found.has_products => Vec::new(),
         (Scope::Loops, Guesses::Equalities | Guesses::Linear) => {

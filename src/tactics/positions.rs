@@ -43,7 +43,9 @@ impl Progress {
         let (cond, mut skim) = (executor.evaluate(&repeat.cond), Skim::default());
         let changes = executor.branch(cond, &repeat.body, &mut skim)?;
         let current = executor.values(changes.iter().map(|own| own.0));
-        let steps = changes.iter().filter_map(|(var, next)| Some((current[var], step(terms, current[var], *next)?)));
+        let steps = changes
+            .iter()
+            .filter_map(|(var, next)| Some((current[var], step(terms, current[var], *next)?)));
         let steps: BTreeMap<Term, Int> = steps.collect();
 
         let (mut accesses, mut positions) = (Vec::new(), BTreeMap::new());
@@ -51,9 +53,17 @@ impl Progress {
         for &(var, next) in &changes {
             let (own, slot) = (current[&var], var.slot());
             match terms.sort(own) {
-                Sort::Array => accesses.extend(stores(terms, next).iter().map(|store| (Along::Writes(slot), store[0]))),
-                Sort::Int if contains(terms, cond, own) || terms.difference(next, own).summands.is_empty() => {
-                    positions.insert(Along::Counter(slot), Position { term: own, stride: steps.get(&own).cloned() });
+                Sort::Array => accesses.extend(
+                    stores(terms, next).iter().map(|store| (Along::Writes(slot), store[0])),
+                ),
+                Sort::Int
+                    if contains(terms, cond, own)
+                        || terms.difference(next, own).summands.is_empty() =>
+                {
+                    positions.insert(
+                        Along::Counter(slot),
+                        Position { term: own, stride: steps.get(&own).cloned() },
+                    );
                 }
                 _ => is_recurrence |= changes.iter().any(|other| contains(terms, other.1, own)),
             }
@@ -64,9 +74,11 @@ impl Progress {
             match (terms.op(read), terms.args(read)) {
                 (Op::Select, &[array, index]) => {
                     if let Some(Symbol::Current(var)) = terms.as_symbol(terms.history(array)[0]) {
-                        let is_own = |access: &&(Along, Term)| access.0 == Along::Writes(var.slot());
+                        let is_own =
+                            |access: &&(Along, Term)| access.0 == Along::Writes(var.slot());
                         let mut own = written.iter().filter(is_own).peekable();
-                        is_recurrence |= own.peek().is_some() && own.all(|access| access.1 != index);
+                        is_recurrence |=
+                            own.peek().is_some() && own.all(|access| access.1 != index);
                         accesses.push((Along::Reads(var.slot()), index));
                     }
                 }
@@ -82,8 +94,12 @@ impl Progress {
                 index = parts[usize::from(steps.keys().any(|&own| contains(terms, parts[1], own)))];
             }
             let linear = terms.linear(index);
-            let stride = steps.iter().fold(Int::ZERO, |all, (&own, step)| &all + &(&linear.coefficient(own) * step));
-            if stride.is_zero() || terms.mentions(&[index], |symbol| matches!(symbol, Symbol::Havoc(..))) {
+            let stride = steps
+                .iter()
+                .fold(Int::ZERO, |all, (&own, step)| &all + &(&linear.coefficient(own) * step));
+            if stride.is_zero()
+                || terms.mentions(&[index], |symbol| matches!(symbol, Symbol::Havoc(..)))
+            {
                 continue;
             }
             // The furthest access ends the stretch that a trip covers.
@@ -101,6 +117,10 @@ impl Progress {
 
     /// The widest step of a counter.
     pub(super) fn width(&self) -> Int {
-        self.positions.values().filter_map(|own| Some(own.stride.as_ref()?.abs())).max().unwrap_or(Int::ONE)
+        self.positions
+            .values()
+            .filter_map(|own| Some(own.stride.as_ref()?.abs()))
+            .max()
+            .unwrap_or(Int::ONE)
     }
 }

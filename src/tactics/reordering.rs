@@ -18,10 +18,15 @@ pub(super) fn reorderings(kernel: &mut Kernel<'_>, claim: &Claim) -> Result<Vec<
     // Versions with the same shape are changed together. Of two, either may be the odd one.
     let alike = |at: usize| match versions.len() {
         2 => vec![versions[at]],
-        _ => (0..versions.len()).filter(|&other| shapes[other] == shapes[at]).map(|other| versions[other]).collect(),
+        _ => (0..versions.len())
+            .filter(|&other| shapes[other] == shapes[at])
+            .map(|other| versions[other])
+            .collect(),
     };
-    let mut groups: Vec<(usize, Vec<Version>)> = (0..versions.len()).rev().map(|at| (at, alike(at))).collect();
-    groups.retain(|(at, group)| group.last() == Some(&versions[*at]) && group.len() < versions.len());
+    let mut groups: Vec<(usize, Vec<Version>)> =
+        (0..versions.len()).rev().map(|at| (at, alike(at))).collect();
+    groups
+        .retain(|(at, group)| group.last() == Some(&versions[*at]) && group.len() < versions.len());
     let fewest = shapes.iter().map(|own| own.loops.len()).min().unwrap_or(0);
     for (at, group) in groups.iter().filter(|own| shapes[own.0].loops.len() > fewest) {
         // All that can be fused, and then each pair alone.
@@ -29,7 +34,9 @@ pub(super) fn reorderings(kernel: &mut Kernel<'_>, claim: &Claim) -> Result<Vec<
         for &(number, _) in &shapes[*at].loops {
             let step = permuting(group, number, Permutation::Fuse);
             pairs.extend(search.shapes(&step)?.map(|_| step.clone()));
-            while search.shapes(&[&all[..], &step].concat())?.is_some() && all.len() < 2 * MAX_SPLIT * step.len() {
+            while search.shapes(&[&all[..], &step].concat())?.is_some()
+                && all.len() < 2 * MAX_SPLIT * step.len()
+            {
                 all.extend(step.clone());
             }
         }
@@ -76,7 +83,10 @@ struct Search<'a, 'p> {
 impl Search<'_, '_> {
     /// Of each version of the claim, after the steps. `None` if one is refused.
     fn shapes(&mut self, steps: &[Rule]) -> Result<Option<Vec<Shape>>, Halt> {
-        let goal = match self.kernel.subgoal(std::slice::from_ref(self.claim), &[&[SLICE], steps].concat()) {
+        let goal = match self
+            .kernel
+            .subgoal(std::slice::from_ref(self.claim), &[&[SLICE], steps].concat())
+        {
             Ok(goal) => goal,
             Err(Error::Rejected(_)) => return Ok(None),
             Err(Error::Halted(halt)) => return Err(halt),
@@ -85,7 +95,9 @@ impl Search<'_, '_> {
             let (code, mut loops) = (&goal.code[version.index()], Vec::new());
             each_statement(code, &mut |stmt| {
                 if let Stmt::Loop(repeat) = stmt {
-                    loops.extend(repeat.name().map(|own| (own.number, outermost_loops(&repeat.body).len())));
+                    loops.extend(
+                        repeat.name().map(|own| (own.number, outermost_loops(&repeat.body).len())),
+                    );
                 }
             });
             let is_small = crate::core::size(code) <= MAX_CHASED_SIZE;

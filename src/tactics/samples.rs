@@ -3,7 +3,9 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::inputs::Inputs;
-use crate::core::{Loop, LoopId, Machine, Names, Stmt, size, Observer, Output, Program, Slot, Stop, Value};
+use crate::core::{
+    Loop, LoopId, Machine, Names, Observer, Output, Program, Slot, Stmt, Stop, Value, size,
+};
 use crate::effort::alignment::MAX_STRIDE;
 use crate::effort::guessing::{SAMPLE_FUEL, SAMPLES};
 use crate::lang::budget::{Deadline, OutOfTime};
@@ -89,7 +91,9 @@ impl Samples {
             run(&mut samples, &input)?;
             samples.long.push(input);
         }
-        samples.long.extend((0..MAX_STRIDE as i64).map(|rest| inputs.long(MAX_STRIDE as i64 + rest, 0)));
+        samples
+            .long
+            .extend((0..MAX_STRIDE as i64).map(|rest| inputs.long(MAX_STRIDE as i64 + rest, 0)));
         Ok(samples)
     }
 
@@ -108,7 +112,8 @@ impl Samples {
         let mut runs = Vec::new();
         for input in self.long.iter().chain(&self.inputs).take(count) {
             deadline.check()?;
-            let (mut observer, mut machine) = (observer(), Machine::new(names, input, fuel, deadline));
+            let (mut observer, mut machine) =
+                (observer(), Machine::new(names, input, fuel, deadline));
             let outcome = blocks.iter().try_for_each(|code| machine.run(code, &mut observer));
             runs.push((observer, outcome.is_ok()));
             let Some(left) = total.checked_sub(fuel - machine.fuel) else { break };

@@ -191,7 +191,13 @@ fn decide(
             goal.kernel.prover.session.limits = budget.limits();
             let (t0, q0) = (Instant::now(), goal.kernel.solver_queries()); // DEBUG
             let r = tactic.run(goal, budget); // DEBUG
-            if std::env::var_os("DBG").is_some() && t0.elapsed().as_millis() > 4 { eprintln!("== {pass} #{at} {}ms {}q", t0.elapsed().as_millis(), goal.kernel.solver_queries() - q0); } // DEBUG
+            if std::env::var_os("DBG").is_some() && t0.elapsed().as_millis() > 4 {
+                eprintln!(
+                    "== {pass} #{at} {}ms {}q",
+                    t0.elapsed().as_millis(),
+                    goal.kernel.solver_queries() - q0
+                );
+            } // DEBUG
             if r? == Ending::OutOfEffort {
                 pending.push(tactic);
             }

@@ -6,7 +6,9 @@ use crate::effort::proving::LONG_PROGRAM;
 use crate::effort::search::DEPTHS;
 use crate::kernel::Halt;
 use crate::tactics::Guesses::{Closed, Conditional, Equalities, Horn, Linear, Polynomial};
-use crate::tactics::Scope::{Apart, Chasing, Reordered, Calls, EditedLoops, Hinted, Loops, Specified, Summaries, Unsliced};
+use crate::tactics::Scope::{
+    Apart, Calls, Chasing, EditedLoops, Hinted, Loops, Reordered, Specified, Summaries, Unsliced,
+};
 use crate::tactics::{
     AlongRuns, Budget, CaseSplit, Ending, Goal, Induction, NameDroppedHints, Paper, Reversal,
     Rewriting, Sweep, Tactic, Testing, Unrolling,

@@ -15,7 +15,8 @@ fn by_columns(work: &str) -> String {
 
 /// The verdict on a nest against its interchange, with `before` and `after` around both.
 fn interchanged(before: &str, work: &str, after: &str) -> String {
-    let [base, merge] = [by_rows, by_columns].map(|nest| format!("{before} {} {after}", nest(work)));
+    let [base, merge] =
+        [by_rows, by_columns].map(|nest| format!("{before} {} {after}", nest(work)));
     let body = format!(
         "interchange base#1; slice; product {{
             loops base#2, merge#1 {{
@@ -67,7 +68,11 @@ fn counters_and_temporaries_keep_their_final_values() {
     let work = "if (f(i, j)) { t := g(i, j); } out[j] += 1;";
     assert_eq!(interchanged("", work, ""), "Proved");
     for read in ["t", "i", "j"] {
-        assert_eq!(interchanged("", work, &format!("out[-1] := {read};")), "Postcondition", "{read}");
+        assert_eq!(
+            interchanged("", work, &format!("out[-1] := {read};")),
+            "Postcondition",
+            "{read}"
+        );
     }
 }
 
@@ -164,7 +169,11 @@ fn only_the_next_loop_of_a_version_that_waits_can_chase() {
         (&nest, format!("loops base#1; loops base#2 {}", chase("base#1")), "NotNext"),
         (&nest, format!("loops merge#1 {} loops base#1;", chase("base#1")), "ChasesANest"),
     ] {
-        assert_eq!(checked(base, &nest, &format!("product {{ {pairings} }}")), expected, "{pairings}");
+        assert_eq!(
+            checked(base, &nest, &format!("product {{ {pairings} }}")),
+            expected,
+            "{pairings}"
+        );
     }
 }
 
@@ -179,7 +188,8 @@ fn a_sum_adds_up_its_range_and_no_more() {
     let negated = body.replace("sum@all(k, i@merge, n,", "-sum@all(k, n, i@merge,");
     assert_eq!(checked(SUM, merge, &negated), "Proved");
     assert_eq!(checked(SUM, &merge.replace("i - 1", "i"), body), "Consecution");
-    let [merge_w, body_w] = [merge, body].map(|text| text.replace("v[i - 1]", "w[i - 1]").replace("n, v[k]", "n, w[k]"));
+    let [merge_w, body_w] = [merge, body]
+        .map(|text| text.replace("v[i - 1]", "w[i - 1]").replace("n, v[k]", "n, w[k]"));
     assert_eq!(checked(SUM, &merge_w, &body_w), "Postcondition");
     let short = body.replace("i@merge >= 0", "i@merge >= 1");
     assert_eq!(checked(SUM, &merge.replace("i > 0", "i > 1"), &short), "Postcondition");

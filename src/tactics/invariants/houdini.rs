@@ -134,7 +134,11 @@ impl Houdini<'_> {
         let may_stop_early = self.goal_check == GoalCheck::Often
             && self.guesses != Guesses::Horn
             && learners.iter().all(|learner| learner.hints().next().is_none());
-        let rounds = if self.guesses <= Guesses::Equalities { usize::MAX } else { MAX_ROUNDS * learners.len().min(FEW_LOOPS) };
+        let rounds = if self.guesses <= Guesses::Equalities {
+            usize::MAX
+        } else {
+            MAX_ROUNDS * learners.len().min(FEW_LOOPS)
+        };
         for round in 0..rounds {
             let (terms, deadline) = (&mut self.prover.terms, self.prover.session.deadline);
             let invariants: Rc<Vec<Invariant>> =

@@ -78,7 +78,14 @@ pub(super) fn learners(
         let (mut scalars, mut cells, mut specified) = <(Table, Table, Vec<Term>)>::default();
         if guesses >= Guesses::Closed {
             let is_wide = guesses > Guesses::Closed;
-            let survey = Survey::new(terms, product, (repeat, following), &constant, (live, is_wide), deadline)?;
+            let survey = Survey::new(
+                terms,
+                product,
+                (repeat, following),
+                &constant,
+                (live, is_wide),
+                deadline,
+            )?;
             scalars = scalars::table(terms, &survey, guesses, cases);
             if is_wide {
                 cells = cells::table(terms, &survey, guesses, cases);

@@ -7,7 +7,8 @@ use super::survey::{Survey, is_simple};
 use super::table::{Layout, Table};
 use crate::core::{Op, Sort, Term, Terms};
 use crate::effort::guessing::{
-    MAX_CONDITIONS, MAX_DEGREE, MAX_MONOMIALS, MAX_FACTORS, MAX_FIXED, MAX_OVERSHOOT, MAX_READS, MAX_REDUCTIONS, SIMPLE,
+    MAX_CONDITIONS, MAX_DEGREE, MAX_FACTORS, MAX_FIXED, MAX_MONOMIALS, MAX_OVERSHOOT, MAX_READS,
+    MAX_REDUCTIONS, SIMPLE,
 };
 use crate::lang::int::Int;
 use crate::tactics::skim::outcomes;
@@ -53,7 +54,8 @@ pub(super) fn table(terms: &mut Terms, survey: &Survey, guesses: Guesses, cases:
         layout.conditions.insert(terms.equal(rest, Term::ZERO));
     }
     // Each bound that holds by accident costs a query, and these proofs seldom need the many.
-    let is_lean = guesses == Guesses::Closed || (guesses == Guesses::Linear && !survey.lags.is_empty());
+    let is_lean =
+        guesses == Guesses::Closed || (guesses == Guesses::Linear && !survey.lags.is_empty());
     layout.bounds = match is_lean {
         true => few_bounds(terms, survey),
         false => bounds(terms, survey, &moving, &steady),
@@ -63,7 +65,9 @@ pub(super) fn table(terms: &mut Terms, survey: &Survey, guesses: Guesses, cases:
         survey.active.iter().map(|&cond| survey.on_entry(terms, cond)).collect();
     let (active, flags) = (both_ways(terms, &survey.active), both_ways(terms, &flags));
     let phases = [&active[..], &both_ways(terms, &entered), &flags].concat();
-    layout.regions.extend(phases.iter().map(|&phase| (vec![phase], !is_lean || flags.contains(&phase))));
+    layout
+        .regions
+        .extend(phases.iter().map(|&phase| (vec![phase], !is_lean || flags.contains(&phase))));
     for region in lags(terms, survey) {
         layout.regions.entry(vec![region]).or_insert(false);
     }
@@ -130,8 +134,12 @@ fn periods(terms: &mut Terms, survey: &Survey) -> Vec<Term> {
         let sum = terms.linear(sum);
         let [(rest, _)] = sum.summands[..] else { continue };
         let Some([moving, modulus]) = terms.matches(rest, &Op::Rem) else { continue };
-        let counter = survey.counters().find(|own| !terms.linear(moving).coefficient(own.0.current).is_zero());
-        let Some((_, step)) = counter.filter(|_| terms.constant(modulus).is_some()) else { continue };
+        let counter = survey
+            .counters()
+            .find(|own| !terms.linear(moving).coefficient(own.0.current).is_zero());
+        let Some((_, step)) = counter.filter(|_| terms.constant(modulus).is_some()) else {
+            continue;
+        };
         let offset = &sum.constant - &Int::from(!step.is_negative());
         let passed = terms.add_scaled(moving, &offset, Term::ONE);
         let count = terms.div(passed, modulus);
@@ -199,11 +207,13 @@ fn products(terms: &mut Terms, survey: &Survey, moving: &[Term]) -> Vec<Term> {
         products.extend(factors[..=at].iter().map(|&right| terms.mul(left, right)));
     }
     // Higher powers are many, so they are only of what a nest's trips are counted by.
-    let sizes = survey.tests.iter().chain(&survey.branches).flat_map(|&test| terms.reachable(&[test]));
+    let sizes =
+        survey.tests.iter().chain(&survey.branches).flat_map(|&test| terms.reachable(&[test]));
     let sizes: IndexSet<Term> = sizes.filter(|size| factors.contains(size)).collect();
     let mut monomials: IndexSet<Term> = sizes.clone();
     for _ in 1..MAX_DEGREE {
-        let pairs = monomials.iter().flat_map(|&left| sizes.iter().map(move |&right| (left, right)));
+        let pairs =
+            monomials.iter().flat_map(|&left| sizes.iter().map(move |&right| (left, right)));
         let higher: IndexSet<Term> = pairs.map(|(left, right)| terms.mul(left, right)).collect();
         if higher.len() > MAX_MONOMIALS {
             break;
@@ -218,7 +228,9 @@ fn products(terms: &mut Terms, survey: &Survey, moving: &[Term]) -> Vec<Term> {
 fn few_bounds(terms: &mut Terms, survey: &Survey) -> IndexSet<Term> {
     let mut bounds = overshoots(terms, survey);
     for own in survey.of_sort(Sort::Int) {
-        for (low, high) in [(Term::ZERO, own.current), (own.old, own.current), (own.current, own.old)] {
+        for (low, high) in
+            [(Term::ZERO, own.current), (own.old, own.current), (own.current, own.old)]
+        {
             bounds.insert(terms.at_most(low, high));
         }
     }
@@ -228,7 +240,9 @@ fn few_bounds(terms: &mut Terms, survey: &Survey) -> IndexSet<Term> {
 fn overshoots(terms: &mut Terms, survey: &Survey) -> IndexSet<Term> {
     let strides = survey.counters().filter_map(|(_, step)| step.abs().to_i64());
     let (stride, mut bounds) = (strides.max().unwrap_or(1).min(MAX_OVERSHOOT), IndexSet::new());
-    for (&test, offset) in survey.tests.iter().flat_map(|test| (-stride..=stride).map(move |own| (test, own))) {
+    for (&test, offset) in
+        survey.tests.iter().flat_map(|test| (-stride..=stride).map(move |own| (test, own)))
+    {
         let offset = terms.int(offset);
         bounds.insert(terms.at_most(offset, terms.args(test)[0]));
     }

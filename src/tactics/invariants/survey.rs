@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use fixedbitset::FixedBitSet;
 
 use crate::core::{
-    Executor, Func, Hooks, Loop, Stmt, Op, Slot, Sort, Start, Symbol, Term, Terms, Unbound, Var,
+    Executor, Func, Hooks, Loop, Op, Slot, Sort, Start, Stmt, Symbol, Term, Terms, Unbound, Var,
     mentioned, written,
 };
 use crate::effort::guessing::{
@@ -73,8 +73,11 @@ impl Survey {
         let names = product.names();
         let (modified, mut used) = (written(&repeat.body), mentioned(&repeat.body));
         repeat.cond.each_var(&mut |var| _ = used.insert(var));
-        let nearby =
-            live.ones().map(Var::from_index).filter(|var| looks_around && !used.contains(var)).take(MAX_NEARBY);
+        let nearby = live
+            .ones()
+            .map(Var::from_index)
+            .filter(|var| looks_around && !used.contains(var))
+            .take(MAX_NEARBY);
         let steady: Vec<Var> = used
             .difference(&modified)
             .copied()
@@ -100,7 +103,8 @@ impl Survey {
         let mark = executor.enter(Term::TRUE);
         active.iter().for_each(|&cond| _ = executor.enter(cond));
         let mut skim = Skim::default();
-        let mut changes = BTreeMap::from_iter(executor.branch(Term::TRUE, &repeat.body, &mut skim)?);
+        let mut changes =
+            BTreeMap::from_iter(executor.branch(Term::TRUE, &repeat.body, &mut skim)?);
         // A chaser's invariant is about one of its trips, however many it makes at a time.
         let (mut lags, mut chased) = (Vec::new(), Vec::new());
         for (chaser, cond) in &fused.chasers {
@@ -110,7 +114,8 @@ impl Survey {
                 let Symbol::Current(var) = terms.as_symbol(term)? else { return None };
                 trip.iter().find(|own| own.0 == var).map(|own| own.1)
             });
-            let [from, to] = [before, after[0]].map(|own| executor.terms.args(executor.terms.literal(own).0).first().copied());
+            let [from, to] = [before, after[0]]
+                .map(|own| executor.terms.args(executor.terms.literal(own).0).first().copied());
             let stride = from.zip(to).and_then(|(from, to)| step(executor.terms, from, to));
             lags.push((before, stride.map_or(Int::ONE, |stride| stride.abs())));
             chased.extend(trip.iter().map(|own| own.1));

@@ -76,7 +76,13 @@ impl<'a> Watch<'a> {
             let needs_machine = |&part: &Term| {
                 matches!(
                     terms.op(part),
-                    Op::Same | Op::Apply(Func::Forall(_) | Func::Partial(_) | Func::Returns(_) | Func::Output(..))
+                    Op::Same
+                        | Op::Apply(
+                            Func::Forall(_)
+                                | Func::Partial(_)
+                                | Func::Returns(_)
+                                | Func::Output(..)
+                        )
                 )
             };
             if terms.reachable(&[*fact]).iter().any(needs_machine) {

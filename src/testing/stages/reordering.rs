@@ -18,7 +18,8 @@ fn mostly<'a>(random: &mut Rng, choices: &[&'a str]) -> &'a str {
 
 fn work(random: &mut Rng) -> String {
     let mut statement = || {
-        let places = ["v[i]", "v[j]", "t[i][j]", "t[i - 1][j + 1]", "t[i][j - 1]", "v[i + 1]", "x", "y"];
+        let places =
+            ["v[i]", "v[j]", "t[i][j]", "t[i - 1][j + 1]", "t[i][j - 1]", "v[i + 1]", "x", "y"];
         let [target, source] = [(); 2].map(|()| places[random.usize(..places.len())]);
         let (target, update) = (mostly(random, &[target, target, "j", "n"]), random.bool());
         let value = mostly(random, &["f(i, j)", source, source, "e"]);
@@ -39,7 +40,10 @@ fn between(random: &mut Rng) -> &'static str {
 }
 
 fn subject(code: &str) -> Subject {
-    Subject::of(&format!("observe i, j, e, x, y, v, t;\n{}", merge_file(&[(); 4].map(|()| code.to_owned()))))
+    Subject::of(&format!(
+        "observe i, j, e, x, y, v, t;\n{}",
+        merge_file(&[(); 4].map(|()| code.to_owned()))
+    ))
 }
 
 #[test]
@@ -50,13 +54,20 @@ fn a_permutation_that_is_accepted_keeps_every_variable() {
         let (outer, gap) = (header(random, "i"), between(random));
         let (code, how) = if is_nest {
             let inner = header(random, "j");
-            (format!("{outer} {{ {gap} {inner} {{ {} }} }}", work(random)), Permutation::Interchange)
+            (
+                format!("{outer} {{ {gap} {inner} {{ {} }} }}", work(random)),
+                Permutation::Interchange,
+            )
         } else {
             let (own, first) = (mostly(random, &["i", "j"]), work(random));
             let second = header(random, own);
-            (format!("{outer} {{ {first} }} {gap} {second} {{ {} }}", work(random)), Permutation::Fuse)
+            (
+                format!("{outer} {{ {first} }} {gap} {second} {{ {} }}", work(random)),
+                Permutation::Fuse,
+            )
         };
-        let subject = subject(&format!("{code} e += 0; x += 0; y += 0; j += 0; v[x] += 0; t[x][y] += 0;"));
+        let subject =
+            subject(&format!("{code} e += 0; x += 0; y += 0; j += 0; v[x] += 0; t[x][y] += 0;"));
         let step = |version| Rule::Permute(LoopName { version, number: 1, copy: 1 }, how);
         let claims = vec![Claim::new(Relation::Equal(Base, Merge), Vec::new())];
         let lemma = Lemma::new(claims, vec![step(Base), step(Merge)], Leaf::Identical);
@@ -65,7 +76,13 @@ fn a_permutation_that_is_accepted_keeps_every_variable() {
             accepted[usize::from(is_nest)] += 1;
             let goal = kernel.subgoal(&lemma.claims, &lemma.steps).unwrap();
             for seen in subject.finished(12) {
-                subject.assert_computes(&seen, &goal.names, &goal.code[0], &[Base], &subject.program.outputs);
+                subject.assert_computes(
+                    &seen,
+                    &goal.names,
+                    &goal.code[0],
+                    &[Base],
+                    &subject.program.outputs,
+                );
             }
         }
     }
@@ -83,7 +100,10 @@ fn a_chase_that_is_accepted_keeps_every_variable() {
              if (m > 1) {{ for (i := 0; i < m; i++) {{ {second} for (j := 0; j < 2; j++) {{ {third} }} }} }}
              v[x] += 0; t[x][y] += 0;"
         ));
-        let mut names = Vec::from_iter((1..=3).flat_map(|number| [Base, Merge].map(|version| LoopName { version, number, copy: 1 })));
+        let mut names =
+            Vec::from_iter((1..=3).flat_map(|number| {
+                [Base, Merge].map(|version| LoopName { version, number, copy: 1 })
+            }));
         random.shuffle(&mut names);
         let mut pairings = Vec::from_iter(names.iter().map(|&name| Pairing::of(vec![name])));
         let cond = Formula::parse(mostly(random, &["true", "i@base < i@merge"])).unwrap();
@@ -94,7 +114,13 @@ fn a_chase_that_is_accepted_keeps_every_variable() {
         let Ok(product) = Product::build(&goal, &pairings, Deadline::NEVER) else { continue };
         accepted += 1;
         for seen in subject.finished(8) {
-            subject.assert_computes(&seen, product.names(), product.code(), &[Base, Merge], &subject.program.outputs);
+            subject.assert_computes(
+                &seen,
+                product.names(),
+                product.code(),
+                &[Base, Merge],
+                &subject.program.outputs,
+            );
         }
     }
     assert!(accepted >= 40, "{accepted}");

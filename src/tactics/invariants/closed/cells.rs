@@ -13,7 +13,8 @@ impl Trip<'_> {
 
     /// The value of each cell that an index has passed, and that the others are as they were.
     fn map(&mut self, array: Moving) -> Option<Vec<Term>> {
-        let written: IndexSet<Term> = stores(self.terms, array.next).iter().map(|own| own[0]).collect();
+        let written: IndexSet<Term> =
+            stores(self.terms, array.next).iter().map(|own| own[0]).collect();
         let (mut touched, mut by_value) = (Vec::new(), IndexMap::<_, Vec<Index>>::new());
         for at in written {
             let closed = self.closed(at)?;
@@ -23,7 +24,8 @@ impl Trip<'_> {
             };
             let value = self.terms.cell(array.next, at);
             let value = self.closed(value).map(|value| self.at_each(value, &index));
-            self.is_recurrent |= value.is_none_or(|value| contains(self.terms, value, array.current));
+            self.is_recurrent |=
+                value.is_none_or(|value| contains(self.terms, value, array.current));
             by_value.entry(value).or_default().push(index);
         }
         let (cell, mut facts) = (self.terms.select(array.current, self.each), Vec::new());

@@ -37,7 +37,9 @@ impl Hooks for Entries {
         let mark = executor.enter(cond);
         for (var, value) in executor.values(used.into_iter()) {
             let varies = |symbol| !matches!(symbol, Symbol::Input(_));
-            if is_simple(executor.terms, value, SIMPLE.0) && !executor.terms.mentions(&[value], varies) {
+            if is_simple(executor.terms, value, SIMPLE.0)
+                && !executor.terms.mentions(&[value], varies)
+            {
                 self.0.insert((fused, var), value);
             }
         }

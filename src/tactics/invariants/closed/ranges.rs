@@ -26,13 +26,20 @@ impl Trip<'_> {
         let mut passed = [conjuncts(self.terms, self.cond), vec![self.goes_on]].concat();
         // A bound on a counter is told by its latest value.
         passed.retain(|&part| {
-            let summands = self.terms.args(self.terms.literal(part).0).first().map(|&sum| self.terms.linear(sum).summands);
-            part == self.goes_on || summands.is_some_and(|all| all.iter().any(|own| self.terms.as_symbol(own.0).is_none()))
+            let summands = self
+                .terms
+                .args(self.terms.literal(part).0)
+                .first()
+                .map(|&sum| self.terms.linear(sum).summands);
+            part == self.goes_on
+                || summands
+                    .is_some_and(|all| all.iter().any(|own| self.terms.as_symbol(own.0).is_none()))
         });
         passed = passed.into_iter().filter_map(|part| self.closed(part)).collect();
         passed.retain(|&part| self.moves(part));
         let passed = self.terms.and(&passed);
-        facts.extend([false, true].into_iter().filter_map(|but_last| self.always(passed, but_last)));
+        facts
+            .extend([false, true].into_iter().filter_map(|but_last| self.always(passed, but_last)));
         facts.extend(facts.first().map(|&all| self.terms.implies(going, all)));
         if going == Term::TRUE {
             facts.truncate(1);
@@ -44,9 +51,13 @@ impl Trip<'_> {
                 let term = trip.closed(term)?;
                 Some(if has_moved { trip.before(term) } else { term })
             };
-            let mut after = Vec::from_iter([self.cond, leaves].into_iter().filter_map(|cond| at_exit(self, cond)));
+            let mut after = Vec::from_iter(
+                [self.cond, leaves].into_iter().filter_map(|cond| at_exit(self, cond)),
+            );
             for own in self.scalars.clone() {
-                after.extend(at_exit(self, own.last).map(|value| self.terms.equal(own.current, value)));
+                after.extend(
+                    at_exit(self, own.last).map(|value| self.terms.equal(own.current, value)),
+                );
             }
             facts.extend(after.into_iter().map(|fact| self.terms.implies(left, fact)));
         }
@@ -62,7 +73,8 @@ impl Trip<'_> {
             !self.solved.contains_key(&own.current)
                 && (self.terms.sort(own.current) == Sort::Bool || values.contains(&own.current))
                 && values.iter().all(|&value| {
-                    value == own.current || self.terms.linear(value).coefficient(own.current).is_zero()
+                    value == own.current
+                        || self.terms.linear(value).coefficient(own.current).is_zero()
                 })
         });
         let olds: FxHashMap<Term, Term> = chosen.iter().map(|own| (own.current, own.old)).collect();

@@ -46,11 +46,14 @@ impl Trip<'_> {
         let (all, mut needed) = (Vec::from_iter(all.copied()), vec![own]);
         let mut at = 0;
         while let Some(&Moving { next, .. }) = needed.get(at) {
-            let moves = |&part: &Term| all.iter().chain(&self.arrays).any(|it| contains(self.terms, part, it.current));
+            let moves = |&part: &Term| {
+                all.iter().chain(&self.arrays).any(|it| contains(self.terms, part, it.current))
+            };
             let is_arithmetic = |&part: &Term| {
                 matches!(self.terms.op(part), Op::Sum | Op::Mul | Op::Not | Op::Symbol(_))
             };
-            if !self.terms.reachable(&[next]).iter().all(|part| is_arithmetic(part) || !moves(part)) {
+            if !self.terms.reachable(&[next]).iter().all(|part| is_arithmetic(part) || !moves(part))
+            {
                 return None;
             }
             for &read in all.iter().filter(|it| contains(self.terms, next, it.current)) {
@@ -60,10 +63,14 @@ impl Trip<'_> {
             }
             at += 1;
         }
-        let mut state: FxHashMap<Term, Term> = needed.iter().map(|it| (it.current, it.old)).collect();
+        let mut state: FxHashMap<Term, Term> =
+            needed.iter().map(|it| (it.current, it.old)).collect();
         let mut values = vec![own.old];
         while values.len() < count {
-            state = needed.iter().map(|it| (it.current, replaced(self.terms, it.next, &state))).collect();
+            state = needed
+                .iter()
+                .map(|it| (it.current, replaced(self.terms, it.next, &state)))
+                .collect();
             values.push(state[&own.current]);
         }
         Some(values)
@@ -126,7 +133,8 @@ impl Trip<'_> {
                 }
                 // The test tips over at the last value, or just after it if it holds up to there.
                 let root = self.terms.add_scaled(own.current, &-&sign, sum);
-                let past = self.terms.int(1 + i64::from(op == Op::NonNegative && sign.is_negative()));
+                let past =
+                    self.terms.int(1 + i64::from(op == Op::NonNegative && sign.is_negative()));
                 let end = self.terms.add(root, past);
                 (start, Term::ONE, self.terms.sub(end, start))
             }

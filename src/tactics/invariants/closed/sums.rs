@@ -97,8 +97,10 @@ impl Trip<'_> {
                 (gap.summands.is_empty() && other.stride == any.stride)
                     .then(|| &gap.constant * &forwards)
             };
-            let (least, first) =
-                indices.iter().filter_map(|own| Some((offset(own)?, own.clone()))).min_by_key(|own| own.0.clone())?;
+            let (least, first) = indices
+                .iter()
+                .filter_map(|own| Some((offset(own)?, own.clone())))
+                .min_by_key(|own| own.0.clone())?;
             for lane in 0..width {
                 let wanted = Some(&least + &lane.into());
                 indices.remove(indices.iter().position(|own| offset(own) == wanted)?);

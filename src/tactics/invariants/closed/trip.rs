@@ -76,17 +76,21 @@ impl<'a> Trip<'a> {
         let after = |executor: &mut Executor<'_>, cond| {
             let changes = executor.branch(cond, &repeat.body, &mut Skim::default())?;
             let changes = BTreeMap::from_iter(changes);
-            let values = vars.iter().zip(&current).map(|(var, own)| *changes.get(var).unwrap_or(own));
+            let values =
+                vars.iter().zip(&current).map(|(var, own)| *changes.get(var).unwrap_or(own));
             Ok(spelt_out(executor.terms, &values.collect::<Vec<_>>()))
         };
         let last: Vec<Term> = after(&mut executor, cond)?;
         let table = &mut *executor.terms;
-        if vars.len() > MAX_VARIABLES || table.nearest(&last, MAX_SURVEYED_TERMS).len() >= MAX_SURVEYED_TERMS {
+        if vars.len() > MAX_VARIABLES
+            || table.nearest(&last, MAX_SURVEYED_TERMS).len() >= MAX_SURVEYED_TERMS
+        {
             return Ok(None);
         }
         let mut latches = conjuncts(table, cond);
         latches.retain(|&part| {
-            let mut read = (0..vars.len()).filter(|&at| contains(table, part, current[at])).peekable();
+            let mut read =
+                (0..vars.len()).filter(|&at| contains(table, part, current[at])).peekable();
             read.peek().is_some() && read.all(|at| step(table, current[at], last[at]).is_none())
         });
         let going = table.and(&latches);
@@ -96,8 +100,19 @@ impl<'a> Trip<'a> {
 
         let each = executor.terms.symbol(Symbol::Each, Sort::Int);
         let (counters, scalars, arrays, solved) = Default::default();
-        let mut trip =
-            Trip { terms, names, each, counters, scalars, arrays, cond, going, goes_on, solved, is_recurrent: false };
+        let mut trip = Trip {
+            terms,
+            names,
+            each,
+            counters,
+            scalars,
+            arrays,
+            cond,
+            going,
+            goes_on,
+            solved,
+            is_recurrent: false,
+        };
         for (at, &var) in vars.iter().enumerate() {
             let sort = names.sort(var.slot());
             let old = entry(var).unwrap_or_else(|| trip.terms.symbol(Symbol::Old(var), sort));
@@ -128,7 +143,8 @@ impl<'a> Trip<'a> {
     /// The whole trips so far.
     pub(super) fn count(&mut self) -> Term {
         let (distance, step) = self.distance();
-        let (forwards, step) = (self.terms.add_scaled(Term::ZERO, &sign(&step), distance), self.terms.int(step.abs()));
+        let (forwards, step) =
+            (self.terms.add_scaled(Term::ZERO, &sign(&step), distance), self.terms.int(step.abs()));
         self.terms.div(forwards, step)
     }
 
@@ -147,7 +163,9 @@ impl<'a> Trip<'a> {
             });
             reads.extend((!is_behind).then_some((read, array.old)));
         }
-        self.terms.transform(&[term], |terms, part, args| Some(terms.select(*reads.get(&part)?, args[1])))[0]
+        self.terms
+            .transform(&[term], |terms, part, args| Some(terms.select(*reads.get(&part)?, args[1])))
+            [0]
     }
 
     /// As [`Trip::filled_in`], if that leaves no scalar but the counters.
@@ -188,11 +206,14 @@ impl<'a> Trip<'a> {
     /// The first moving index or argument in a term, or else the first counter. In terms of that,
     /// loops that count differently say the same of a cell.
     pub(super) fn pivot(&mut self, term: Term) -> Index {
-        let reads = self.terms.reachable(&[term]).into_iter().filter(|&part| {
-            matches!(self.terms.op(part), Op::Select | Op::Apply(Func::Source(_)))
-        });
+        let reads =
+            self.terms.reachable(&[term]).into_iter().filter(|&part| {
+                matches!(self.terms.op(part), Op::Select | Op::Apply(Func::Source(_)))
+            });
         let mut args: Vec<Term> = reads.flat_map(|read| self.terms.args(read).to_vec()).collect();
-        args.retain(|&arg| self.stride(arg).is_some_and(|own| own.abs() == self.counters[0].1.abs()));
+        args.retain(|&arg| {
+            self.stride(arg).is_some_and(|own| own.abs() == self.counters[0].1.abs())
+        });
         let first = args.first().copied().unwrap_or(self.counters[0].0.current);
         self.index(first).expect("it has a stride")
     }
@@ -225,22 +246,23 @@ impl<'a> Trip<'a> {
     }
 
     /// A quantifier or a sum, whose variable stands for the arbitrary index in the body.
-    pub(super) fn bind(
-        &mut self,
-        binder: fn(u32) -> Operator,
-        parts: [Term; 3],
-    ) -> Option<Term> {
+    pub(super) fn bind(&mut self, binder: fn(u32) -> Operator, parts: [Term; 3]) -> Option<Term> {
         fn bound(expr: &Expr) -> Expr {
             match expr {
                 Expr::Ghost(Ghost::Each) => Expr::apply(Operator::Bound(0), []),
-                Expr::Apply(operator, parts) => Expr::Apply(*operator, parts.iter().map(bound).collect()),
+                Expr::Apply(operator, parts) => {
+                    Expr::Apply(*operator, parts.iter().map(bound).collect())
+                }
                 _ => expr.clone(),
             }
         }
         let [low, high, body] = parts.map(|part| expression(self.terms, part));
         // Those within the body are numbered from 1.
         let whole = Expr::apply(binder(0), [low?, high?, bound(&body?)]);
-        Some(Executor::new(self.terms, self.names, Unbound::Placeholder, Deadline::NEVER).evaluate(&whole))
+        Some(
+            Executor::new(self.terms, self.names, Unbound::Placeholder, Deadline::NEVER)
+                .evaluate(&whole),
+        )
     }
 }
 

@@ -3,8 +3,8 @@
 use fastrand::Rng;
 
 use crate::certificate::{
-    Chase, Permutation, Choice, Claim, Definition, Formula, Keep, Leaf, Lemma, LoopName, Pairing, Relation, Reshape,
-    Rule, Value, Variable, Wait,
+    Chase, Choice, Claim, Definition, Formula, Keep, Leaf, Lemma, LoopName, Pairing, Permutation,
+    Relation, Reshape, Rule, Value, Variable, Wait,
 };
 use crate::core::{Loop, Names, Sort, Stmt, Var, each_statement, written};
 use crate::kernel::{Kernel, Subgoal, numbered_statements, outermost_loops, writers};
@@ -86,7 +86,9 @@ fn step(goal: &Subgoal<'_>, is_first: bool, random: &mut Rng) -> Option<Rule> {
 fn chase(pairings: &mut [Pairing], random: &mut Rng) {
     let loops: Vec<LoopName> = pairings.iter().flat_map(|own| own.loops.clone()).collect();
     for pairing in pairings {
-        let Some(&chasing) = random.choice(&loops).filter(|_| random.u8(..3) == 0) else { continue };
+        let Some(&chasing) = random.choice(&loops).filter(|_| random.u8(..3) == 0) else {
+            continue;
+        };
         let lags = format!("i@{} < i@{}", chasing.version, pairing.loops[0].version);
         let cond = Formula::parse(if random.bool() { &lags } else { "true" }).unwrap();
         pairing.chases.push(Chase { chasing, trips: random.usize(..4), cond });
