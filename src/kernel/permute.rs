@@ -27,6 +27,9 @@ use crate::core::{
 };
 use crate::lang::budget::{Deadline, MAX_INLINED_NODES, MAX_NESTING};
 
+/// In one lemma. Each keeps a copy of its version for the obligation.
+const MAX_PERMUTATIONS: usize = 100;
+
 /// Changes the code, and notes that the points are still to be shown to commute.
 pub(super) fn permute(
     goal: &mut Subgoal<'_>,
@@ -66,7 +69,8 @@ pub(super) fn permute(
     block.splice(at..at, new);
 
     let room = nodes(goal.program.code(name.version)) + MAX_INLINED_NODES;
-    if number_copies(code, &mut FxHashMap::default()) > 2 * MAX_NESTING || nodes(code) > room {
+    let is_crowded = number_copies(code, &mut FxHashMap::default()) > 2 * MAX_NESTING;
+    if is_crowded || nodes(code) > room || goal.reorderings.len() == MAX_PERMUTATIONS {
         return Err(Fault::TooLarge.into());
     }
     goal.reorderings.push(Reordering { step, code: before, name, how, nests, between, kept });

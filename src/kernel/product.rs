@@ -17,7 +17,7 @@ use super::theory::Theory;
 use crate::certificate::{Formula, Pairing, Part};
 use crate::core::{
     Block, Expr, Ghost, Loop, LoopId, LoopName, Names, Program, Sort, Stmt, Var, each_statement,
-    print_block,
+    print_block, written,
 };
 use crate::lang::budget::{Deadline, MAX_INLINED_NODES, MAX_NESTING, with_deep_stack};
 use crate::lang::source::Span;
@@ -383,6 +383,7 @@ impl Fuser<'_> {
 
     /// The fused loop runs while a leader does, and a member waits only while some other leader
     /// steps. So a leader makes a trip in each of its trips, and it ends whenever its members do.
+    /// That needs all to judge by one state, so no wait may read a flag that holds a judgement.
     fn fuse(&mut self, pairing: usize, members: Vec<(Version, Loop)>) -> Result<Block, Error> {
         let waits = self.waits(pairing, &members)?;
         let [on_entry, after_trip] = self.chases(pairing, &members)?;
@@ -408,6 +409,13 @@ impl Fuser<'_> {
             let member = Member { version, span: repeat.span, active: repeat.cond };
             self.loops[pairing].members.push(member);
             threads.push(Thread { version, guard, code: repeat.body });
+        }
+        let (judgements, mut is_circular) = (written(&body), false);
+        for wait in &self.loops[pairing].waits {
+            wait.each_var(&mut |var| is_circular |= judgements.contains(&var));
+        }
+        if is_circular {
+            return Err(Fault::CircularWait.at(Part::Pairing(pairing)));
         }
         body.extend(self.interleave(threads)?);
         body.extend(after_trip);

@@ -88,6 +88,8 @@ pub enum Fault {
     ChasesANest(LoopName),
     /// `wait`, `chase`: the condition reads `@old` or `@all`, which a program cannot.
     GhostInSchedule,
+    /// `wait`: the condition reads a flag in which the product notes who waits.
+    CircularWait,
     /// `define`: the value reads `@all`, and so is many values.
     ManyValues,
     /// `induction`: the version has no recursive definition of this name.
@@ -286,6 +288,7 @@ impl fmt::Display for Fault {
             Fault::NoLeader => f.write_str("these loops are all followers, so none would make a trip"),
             Fault::NotInPairing(name) => write!(f, "{name} is not one of these loops"),
             Fault::GhostInSchedule => f.write_str("a wait or a chase cannot depend on `@old` or `@all`"),
+            Fault::CircularWait => f.write_str("a wait cannot read the flag that says who waits"),
             Fault::ManyValues => f.write_str("a definition cannot depend on `@all`"),
             Fault::NotRecursive(version, name) => write!(f, "{version} has no recursive `{name}`"),
             Fault::NotOneOrTwoCalls => f.write_str("a contract is about one call, or two of different versions"),

@@ -1,6 +1,11 @@
 //! The rules that align and reorder trips, each beside a twin for each of its side conditions.
 
-use crate::kernel::{SUM, checked};
+use mergeproof::certificate::Certificate;
+use mergeproof::kernel::Kernel;
+use mergeproof::program::Program;
+use mergeproof::scenario::Scenario;
+
+use crate::kernel::{SUM, answer, checked, settings};
 
 const LOCKSTEP: &str = "define i@merge := i@base; define j@merge := j@base;
     define array out@merge := out@base;";
@@ -37,9 +42,6 @@ fn step(code: &str, rule: &str) -> String {
 #[test]
 fn a_nest_is_interchanged_only_if_the_points_that_change_places_commute() {
     for (work, expected) in [
-        ("out[i][j] := f(i, j);", "Proved"),
-        ("out[i][j] := out[i - 1][j] + out[i][j - 1];", "Proved"),
-        ("out[i][j] := out[i - 1][j + 1];", "Commutation"),
         ("out[i + j] := f(i, j);", "Commutation"),
         ("out[i + j] += f(i, j);", "Proved"),
         ("out[x] := 2 * out[x] + f(i, j);", "Commutation"),
@@ -47,6 +49,14 @@ fn a_nest_is_interchanged_only_if_the_points_that_change_places_commute() {
         ("out[j] += t; t := f(i, j);", "Commutation"),
     ] {
         assert_eq!(interchanged("", work, ""), expected, "{work}");
+    }
+    for (work, expected) in [
+        ("g[i][j] := f(i, j);", "Proved"),
+        ("g[i][j] := g[i - 1][j] + g[i][j - 1];", "Proved"),
+        ("g[i][j] := g[i - 1][j + 1];", "Commutation"),
+    ] {
+        let code = by_rows(work) + "out[0] := g[x][y];";
+        assert_eq!(step(&code, "interchange"), expected, "{work}");
     }
 }
 
@@ -202,4 +212,34 @@ fn a_remainder_wraps_only_where_the_divisor_is_positive() {
     let body = "product { loops merge#1 { invariant j@merge == i@merge % m && i@merge <= n; } }";
     assert_eq!(checked(base, &format!("assume m > 0; {merge}"), body), "Proved");
     assert_ne!(checked(base, &format!("assume m != 0; {merge}"), body), "Proved");
+}
+
+/// The idle followers would flip the flags for ever, so that each leader sees the other step. A
+/// product that never ends has any postcondition.
+#[test]
+fn a_wait_cannot_read_who_waits() {
+    let scenario = "base { i := 0; while (i < n) { i++; } out[0] := i; }
+        a { i := 0; if (n > 0) { while (i < n) { i++; } } out[0] := i; }
+        b { i := 0; while (i < n) { i++; } out[0] := i; }
+        merge { i := 0; while (i < n) { i++; } out[0] := 2 * i; }";
+    let proof = "mergeproof proof 1
+        prove conflict-free for out[0] {
+            sink base#1 by 1;
+            sink b#1 by 1;
+            product {
+                loops base#1, a#1, b#1, merge#1 {
+                    wait base#1 while _guard1@b;
+                    wait a#1 while _guard1@base != _guard1@b;
+                    wait b#1 while !_guard1@base;
+                    wait merge#1 while _guard1@base == _guard1@b;
+                    invariant _guard1@base == _guard1@b;
+                    invariant i@base == 0 && i@a == 0 && i@b == 0 && i@merge == 0;
+                }
+                loops base#1.3 { invariant false; }
+                loops b#1.3 { invariant false; }
+            }
+        }";
+    let program = Program::of(&Scenario::parse("livelock.merge", scenario).unwrap());
+    let proof = Certificate::parse("livelock.proof", proof).unwrap();
+    assert_eq!(answer(&mut Kernel::new(&program, &settings()), &proof), "CircularWait");
 }
