@@ -42,7 +42,11 @@ pub(crate) mod solver {
     /// Solvers overrun their limits, so one is killed after `.0 * effort + .1` milliseconds.
     pub(crate) const PATIENCE: (u64, u64) = (3, 300);
     /// The models that are remembered: those of a few searches for an invariant.
-    pub(crate) const KEPT_MODELS: usize = 64;
+    pub(crate) const KEPT_MODELS: usize = 256;
+    /// A first try at a tactic gets one part in so many of the effort. Most proofs need no more.
+    pub(crate) const BRIEF: u64 = 10;
+    /// A walk from a model tries `.0` steps, and evaluates `.1` terms: the time of an easy query.
+    pub(crate) const WALK: (usize, usize) = (120, 80_000);
     /// The outer terms of a large formula that are tried first: one edit, and its surroundings.
     pub(crate) const EXCERPTS: [usize; 2] = [250, 1_500];
     /// An excerpt is tried only of a formula this many times its size, so a miss costs little.
@@ -95,8 +99,8 @@ pub(crate) mod proving {
     pub(crate) const MAX_ROUNDS: usize = 70;
     /// Up to so many loops, a round ends at its first counterexample. More would make it quadratic.
     pub(crate) const FEW_LOOPS: usize = 12;
-    /// Every so many rounds the goal is tried, to learn early that the guesses are too weak.
-    pub(crate) const GOAL_EVERY: usize = 3;
+    /// The models of failed proofs that are kept for a long run. Each can take a tenth of a second.
+    pub(crate) const MAX_POSTPONED: usize = 8;
     /// The names that are tested for a misspelling. Each is compared with all the others.
     pub(crate) const MAX_SUSPECTS: usize = 50;
     /// The reads and calls of a Horn clause that get congruence, which is quadratic in them.
@@ -199,6 +203,8 @@ pub(crate) mod guessing {
     pub(crate) const TRACE_FUEL: [(u64, u64); 2] = [(6_000, 20), (300_000, 200)];
     /// Of `.1` inputs, `.0` that pass the assumptions are wanted: more than a table has terms.
     pub(crate) const SAMPLES: (usize, u64) = (90, 900);
+    /// So many will do if none finishes, since those show only the first trips of one loop.
+    pub(crate) const UNFINISHED_SAMPLES: usize = 30;
     /// Steps for one sample and for all, and how many more each statement allows.
     pub(crate) const SAMPLE_FUEL: [(u64, u64); 2] = [(6_000, 20), (600_000, 60)];
 }
@@ -267,6 +273,8 @@ pub(crate) mod search {
     pub(crate) const MODEL_FUEL: u64 = 100_000;
     /// The usual sizes of a block or a buffer, tried as lengths beside the program's constants.
     pub(crate) const USUAL_SIZES: [i64; 2] = [32, 128];
+    /// Values of 9 and 18 digits: a few trips of a loop that takes four at a time.
+    pub(crate) const HUGE: [i64; 2] = [7i64.pow(10), 7i64.pow(21)];
     /// A run is this much longer than a size, so that what follows a full buffer runs too.
     pub(crate) const OVERRUN: i64 = 3;
     /// The constants that may be sizes: past the small inputs, and within the fuel. Up to `.1`.

@@ -70,12 +70,17 @@ impl Default for Settings {
     }
 }
 
+type Lemmas = IndexMap<Lemma, (Vec<Postcondition>, Vec<Discharge>), FxBuildHasher>;
+
+/// What one kernel has accepted, on its way to a kernel on another thread.
+pub(crate) struct Accepted<'p>(&'p Program, Lemmas);
+
 /// Checks certificates about one program. It remembers the lemmas that it has accepted.
 pub struct Kernel<'p> {
     program: &'p Program,
     pub(crate) prover: Prover,
     executions: Executions,
-    accepted: IndexMap<Lemma, (Vec<Postcondition>, Vec<Discharge>), FxBuildHasher>,
+    accepted: Lemmas,
     ledger: Ledger,
     pub(crate) endings: Endings,
     /// The last goal that steps led to. A tactic works on it before it offers its lemma.
@@ -159,12 +164,24 @@ impl<'p> Kernel<'p> {
 
     /// How many queries have been put to the solver.
     pub fn solver_queries(&self) -> usize {
-        self.prover.session.queries
+        self.prover.session.tally.queries
     }
 
     /// The lemmas that have been accepted, in order, with what each claims.
     pub(crate) fn findings(&self) -> impl Iterator<Item = (&Lemma, &[Postcondition])> {
         self.accepted.iter().map(|(lemma, (claims, _))| (lemma, claims.as_slice()))
+    }
+
+    pub(crate) fn accepted(&self) -> Accepted<'p> {
+        Accepted(self.program, self.accepted.clone())
+    }
+
+    /// Takes the word of another kernel, if that is about this very program and this is no audit.
+    pub(crate) fn adopt(&mut self, Accepted(program, lemmas): Accepted<'_>) {
+        if std::ptr::eq(program, self.program) && self.prover.terms.rewrites.is_none() {
+            lemmas.values().for_each(|(claims, _)| self.ledger.record(claims));
+            self.accepted.extend(lemmas);
+        }
     }
 
     /// What those lemmas say together.

@@ -53,7 +53,7 @@ mod theory;
 mod total;
 mod unfold;
 
-pub(crate) use check::check_outputs;
+pub(crate) use check::{Accepted, check_outputs};
 pub use check::{Kernel, Proof, Settings, check, check_total};
 pub(crate) use conditions::{Annotations, generate};
 pub(crate) use counterexample::{of_invariant, of_outputs, reads};

@@ -1,5 +1,8 @@
 //! The deadline and the limits.
 
+use std::cell::OnceCell;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
 /// The largest file that is read.
@@ -17,6 +20,9 @@ pub(crate) const MAX_CALL_DEPTH: usize = 150_000;
 /// The largest value that a run or a constant may compute. A run that needs more has no result.
 pub(crate) const MAX_VALUE_BITS: u64 = 1 << 18;
 
+/// A longer time limit could overflow the clock.
+const DECADE: Duration = Duration::from_secs(10 * 365 * 24 * 3_600);
+
 /// The moment at which all work on a scenario stops.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Deadline(Option<Instant>);
@@ -29,7 +35,7 @@ impl Deadline {
     pub(crate) const NEVER: Deadline = Deadline(None);
 
     pub(crate) fn after(duration: Duration) -> Deadline {
-        Deadline(Instant::now().checked_add(duration))
+        Deadline(Some(Instant::now() + duration.min(DECADE)))
     }
 
     /// Does work that has no deadline, on a deep stack.
@@ -53,13 +59,40 @@ impl Deadline {
 
     pub(crate) fn check(self) -> Result<(), OutOfTime> {
         match self.0 {
-            Some(end) if Instant::now() >= end => Err(OutOfTime),
+            Some(end) if Instant::now() >= end || Recall::has_come() => Err(OutOfTime),
             _ => Ok(()),
         }
     }
 
     pub(crate) fn ticker(self) -> Ticker {
         Ticker { deadline: self, ticks: 0 }
+    }
+}
+
+/// Makes the deadlines of another thread pass at once, when it is dropped.
+#[derive(Default)]
+pub(crate) struct Recall(Arc<AtomicBool>);
+
+thread_local!(static IS_RECALLED: OnceCell<Arc<AtomicBool>> = const { OnceCell::new() });
+
+impl Recall {
+    /// Wraps the work of a new thread.
+    pub(crate) fn over<W: FnOnce()>(&self, work: W) -> impl FnOnce() + use<W> {
+        let flag = Arc::clone(&self.0);
+        move || {
+            IS_RECALLED.with(|own| _ = own.set(flag));
+            work();
+        }
+    }
+
+    fn has_come() -> bool {
+        IS_RECALLED.with(|own| own.get().is_some_and(|flag| flag.load(Ordering::Relaxed)))
+    }
+}
+
+impl Drop for Recall {
+    fn drop(&mut self) {
+        self.0.store(true, Ordering::Relaxed);
     }
 }
 

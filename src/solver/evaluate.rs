@@ -10,15 +10,11 @@ use crate::lang::int::Int;
 pub(crate) trait Interpretation {
     /// The value of a symbol or application that is no array, given those of its arguments.
     fn scalar(&mut self, term: Term, args: &[Int]) -> Int;
-    /// A cell of an array that is a symbol or an application.
-    fn cell(&mut self, array: Term, index: &Int) -> Int;
+    /// The cell that `select` reads, of an array that is a symbol or an application.
+    fn cell(&mut self, select: Term, array: Term, index: &Int) -> Int;
     /// A value that overrides the computed one, for a product, a quotient or equal arrays.
     fn overridden(&mut self, _: Term) -> Option<Int> {
         None
-    }
-    /// Tells that `select` reads this cell of an array that is a symbol or an application.
-    fn read(&mut self, _select: Term, array: Term, index: &Int) -> Int {
-        self.cell(array, index)
     }
 }
 
@@ -38,6 +34,11 @@ impl Evaluator {
         let positions = |list: &[Term]| list.iter().map(|term| at[term]).collect::<Vec<_>>();
         let args = order.iter().map(|&term| positions(terms.args(term))).collect();
         Evaluator { roots: positions(roots), args, order }
+    }
+
+    /// The terms that a run visits.
+    pub(super) fn len(&self) -> usize {
+        self.order.len()
     }
 
     /// The values of the roots, or `None` if a value is too large.
@@ -72,7 +73,7 @@ impl Evaluator {
                 Op::Ite => arg(if arg(0).is_zero() { 2 } else { 1 }).clone(),
                 Op::Select => match self.look_up(terms, &values, args[0], arg(1)) {
                     Ok(written) => written,
-                    Err(array) => meaning.read(term, array, arg(1)),
+                    Err(array) => meaning.cell(term, array, arg(1)),
                 },
                 Op::Same => meaning.overridden(term).unwrap_or_else(|| Int::from(arg(0) == arg(1))),
                 Op::Store => unreachable!("a store is an array"),

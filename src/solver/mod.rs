@@ -15,6 +15,7 @@ mod model;
 mod process;
 mod session;
 mod sexp;
+mod walk;
 
 pub use child::stop_all;
 pub use choice::SolverChoice;
@@ -27,4 +28,4 @@ pub(crate) use horn::Clause;
 pub use install::install;
 pub(crate) use model::Model;
 pub use session::Halt;
-pub(crate) use session::{Answer, Limits, Session};
+pub(crate) use session::{Answer, Limits, Session, Tally};

@@ -14,8 +14,8 @@ use crate::lang::interp::Input;
 /// Only ever a hint: it may rest on summaries and weak invariants.
 #[derive(Clone, Debug)]
 pub(crate) struct Model {
-    formula: Term,
-    watched: FxHashMap<Term, Int>,
+    pub(super) formula: Term,
+    pub(super) watched: FxHashMap<Term, Int>,
     /// Whether it may get products and quotients wrong.
     pub(crate) abstracted: bool,
 }
@@ -85,7 +85,7 @@ struct Tables<'a> {
     cells: BTreeMap<(Term, Int), Int>,
 }
 
-fn arbitrary(key: impl std::hash::Hash, sort: Sort) -> Int {
+pub(super) fn arbitrary(key: impl std::hash::Hash, sort: Sort) -> Int {
     let hash = (FxBuildHasher.hash_one(key) >> 8) as i64;
     Int::from(if sort == Sort::Bool { hash % 2 } else { hash % 61 - 30 })
 }
@@ -99,18 +99,16 @@ impl Interpretation for Tables<'_> {
         value
     }
 
-    fn cell(&mut self, array: Term, index: &Int) -> Int {
+    fn cell(&mut self, select: Term, array: Term, index: &Int) -> Int {
         let key = (array, index.clone());
-        self.cells.get(&key).cloned().unwrap_or_else(|| arbitrary(key, Sort::Int))
+        let Some(value) = self.watched.get(&select) else {
+            return self.cells.get(&key).cloned().unwrap_or_else(|| arbitrary(key, Sort::Int));
+        };
+        self.cells.insert(key, value.clone());
+        value.clone()
     }
 
     fn overridden(&mut self, term: Term) -> Option<Int> {
         self.watched.get(&term).cloned()
-    }
-
-    fn read(&mut self, select: Term, array: Term, index: &Int) -> Int {
-        let Some(value) = self.watched.get(&select) else { return self.cell(array, index) };
-        self.cells.insert((array, index.clone()), value.clone());
-        value.clone()
     }
 }

@@ -13,6 +13,9 @@ use super::error::{SolverError, excerpt};
 use super::sexp::{Reader, Sexp, Stop};
 use crate::lang::budget::Deadline;
 
+/// How often a wait looks at its deadline, which another thread can bring forward.
+const POLL: Duration = Duration::from_millis(4);
+
 /// The solvers whose command lines and options we know.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Dialect {
@@ -84,7 +87,8 @@ impl Process {
         let _ = self.commands.send(format!("{commands}\n"));
         let mut received = Vec::with_capacity(replies);
         while received.len() < replies {
-            match self.replies.recv_timeout(deadline.remaining().unwrap_or(Duration::MAX)) {
+            match self.replies.recv_timeout(POLL) {
+                Err(RecvTimeoutError::Timeout) if deadline.check().is_ok() => {}
                 // Z3 prints this on reaching its own hard limit, and exits.
                 Ok(Ok(reply)) if reply.atom() == Some("timeout") => return Ok(self.time_out()),
                 Err(RecvTimeoutError::Timeout) => return Ok(self.time_out()),

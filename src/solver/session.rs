@@ -85,6 +85,26 @@ pub(crate) struct Limits {
     pub(crate) nonlinear: bool,
 }
 
+/// What a session has done.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Tally {
+    pub(crate) queries: usize,
+    pub(crate) bytes: usize,
+    /// The queries on which the solver gave up.
+    pub(crate) undecided: usize,
+    /// Whether the clock has cut some work short before the deadline.
+    pub(crate) has_overrun: bool,
+}
+
+impl std::ops::AddAssign for Tally {
+    fn add_assign(&mut self, other: Tally) {
+        self.queries += other.queries;
+        self.bytes += other.bytes;
+        self.undecided += other.undecided;
+        self.has_overrun |= other.has_overrun;
+    }
+}
+
 pub(crate) struct Session {
     choice: SolverChoice,
     emitter: Option<Emitter>,
@@ -95,14 +115,11 @@ pub(crate) struct Session {
     refuted: FxHashSet<(usize, Term)>,
     /// The latest formulas that it has satisfied, since tactics often come to the same question.
     satisfied: IndexMap<(usize, Term, Arithmetic), Model, FxBuildHasher>,
-    pub(crate) queries: usize,
-    pub(crate) bytes: usize,
+    pub(crate) tally: Tally,
     /// Wait for a solver that overruns its effort, so that only the deadline reads the clock.
     pub(crate) is_patient: bool,
     /// Start no solver, and leave every query undecided.
     pub(crate) is_offline: bool,
-    /// Whether the clock has cut some work short before the deadline.
-    pub(crate) has_overrun: bool,
 }
 
 impl Session {
@@ -116,11 +133,9 @@ impl Session {
             process: None,
             refuted,
             satisfied: IndexMap::default(),
-            queries: 0,
-            bytes: 0,
+            tally: Tally::default(),
             is_patient: false,
             is_offline: false,
-            has_overrun: false,
         }
     }
 
@@ -244,6 +259,7 @@ impl Session {
             }),
             None => Answer::Unknown,
         };
+        self.tally.undecided += usize::from(matches!(answer, Answer::Unknown));
         self.exchange(&command(&["pop", "1"]), 0, self.deadline)?;
         Ok(answer)
     }
@@ -270,8 +286,8 @@ impl Session {
         };
         let steps = self.limits.effort.unwrap_or(0) * steps;
         let limit = command(&["set-option", option, &steps.to_string()]);
-        self.queries += 1;
-        self.bytes += script.len();
+        self.tally.queries += 1;
+        self.tally.bytes += script.len();
         // Solvers overrun their own limits, so a generous clock stands behind the effort.
         let patience = self
             .limits
@@ -280,7 +296,7 @@ impl Session {
             .map(|effort| Duration::from_millis(PATIENCE.0 * effort + PATIENCE.1));
         let deadline = patience.map_or(self.deadline, |patience| self.deadline.within(patience));
         let reply = self.exchange(&format!("{limit}{script}"), 1, deadline);
-        self.has_overrun |= matches!(reply, Ok(None));
+        self.tally.has_overrun |= matches!(reply, Ok(None));
         let word = reply.as_ref().ok().and_then(|replies| replies.as_ref()?[0].atom());
         let status =
             word.filter(|word| matches!(*word, "sat" | "unsat")).unwrap_or("unknown").to_owned();
@@ -351,7 +367,7 @@ impl Session {
     fn emit(&self, logic: &str, script: &str, status: &str) -> Result<(), Halt> {
         let Some(emitter) = &self.emitter else { return Ok(()) };
         let text = preamble(logic) + &command(&["set-info", ":status", status]) + script;
-        emitter.write(self.queries, &text).map_err(|(path, error)| Halt::EmitSmt(path, error))
+        emitter.write(self.tally.queries, &text).map_err(|(path, error)| Halt::EmitSmt(path, error))
     }
 }
 

@@ -17,8 +17,9 @@ pub(crate) enum Adjustment {
     Peel(usize),
     /// Makes `stride` trips for each of the other's while that runs, then `tail` trips, then the rest.
     Follow { stride: usize, tail: usize },
-    /// Follows this many loops of the other version in turn, before it makes the rest of its trips.
-    Span(usize),
+    /// Follows `count` loops of the other version in turn, with `gap` trips after each in which it
+    /// changes phase. Then it makes the rest of its trips.
+    Span { count: usize, gap: usize },
     /// Makes a trip for each trip of the loop nested this deep in the other's.
     Sink(usize),
     /// Runs together with the loop after it, if neither needs the other's results.
@@ -41,6 +42,8 @@ pub(super) struct Alignments {
     pub(super) unrolled: Option<Adjustments>,
     /// The most promising first. One of them leaves the loops as they are.
     pub(super) in_step: Vec<Adjustments>,
+    /// For loops of one version whose results are compared with each other.
+    pub(super) joined: Option<Adjustments>,
     pub(super) has_loops: bool,
     pub(super) has_nests: bool,
     /// Whether two unknowns are ever multiplied or divided.
@@ -68,7 +71,10 @@ pub(super) fn alignments(goal: &Subgoal<'_>, runs: &[TripCounts]) -> Alignments 
     let mut unrolled = Adjustments::new();
     let size: usize = sliced.iter().map(|code| guesser.unroll_bounded(code, &mut unrolled)).sum();
     let unrolled = (!unrolled.is_empty() && size <= MAX_UNROLLED.1).then_some(unrolled);
+    let mut joined = Adjustments::new();
+    sliced.iter().for_each(|code| guesser.join_twins(code, &mut joined));
     Alignments {
+        joined: (!joined.is_empty()).then_some(joined),
         unrolled,
         in_step,
         has_products: sliced.iter().any(|code| has_products(code)),
@@ -163,10 +169,22 @@ impl Guesser<'_> {
     }
 
     fn spanning(&self, own: &Loop, others: &[&Loop], position: usize) -> Option<Vec<Adjustment>> {
-        let covers = |&count: &usize| {
-            around(others, position, count - 1).windows(count).any(|run| self.in_lockstep(own, run))
+        let covers = |&(count, gap): &(usize, usize)| {
+            let fits =
+                |own: Trips, theirs: Trips| own.total == theirs.total + count * gap * own.entries;
+            around(others, position, count).windows(count + 1).any(|run| self.fits(own, run, fits))
         };
-        (2..=MAX_SPLIT).find(covers).map(|count| vec![Adjustment::Span(count - 1)])
+        let mut splits = (1..MAX_SPLIT).flat_map(|count| [(count, 0), (count, 1)]);
+        splits.find(covers).map(|(count, gap)| vec![Adjustment::Span { count, gap }])
+    }
+
+    /// Joins each loop with the next of its version if they look like two runs of one.
+    fn join_twins(&self, code: &[Stmt], joins: &mut Adjustments) {
+        for pair in outermost_loops(code).windows(2) {
+            if size(&pair[0].body) == size(&pair[1].body) || self.in_lockstep(pair[0], &[pair[1]]) {
+                joins.insert(name(pair[0]), Adjustment::JoinNext);
+            }
+        }
     }
 
     fn sinking(&self, own: &Loop, other: &Loop) -> Option<Vec<Adjustment>> {

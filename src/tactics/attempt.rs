@@ -76,7 +76,14 @@ pub(super) fn attempt(
     let Some((mut lemma, product)) = outline(goal, plan)? else {
         return Ok(Err(Ending::Exhausted));
     };
-    goal.kernel.prover.session.set_topic(&plan.claim);
+    let session = &goal.kernel.prover.session;
+    let (key, undecided) = ((lemma.clone(), guessing.guesses), session.tally.undecided);
+    match goal.failures.get(&key) {
+        Some(Ending::OutOfEffort) if session.limits.nonlinear => {}
+        Some(&ending) => return Ok(Err(ending)),
+        None => {}
+    }
+    session.set_topic(&plan.claim);
     // Until an attempt ends, it is the time that stands in the way.
     let mut obstacle = Obstacle::of(product.as_ref());
     for output in outputs {
@@ -136,7 +143,7 @@ pub(super) fn attempt(
         _ => Setback::Spurious,
     };
     if let Found::TooWeak(Some(input)) = &found {
-        goal.replay(input)?;
+        goal.replays.run_or_postpone(input)?;
     }
     if plan.is_plain() && guessing.guesses != Guesses::Closed {
         let evidence = Rc::new(Evidence {
@@ -153,5 +160,10 @@ pub(super) fn attempt(
             goal.obstacles.insert(output.slot, Obstacle { evidence: best, ..obstacle.clone() });
         }
     }
-    Ok(Err(Ending::out_of_effort_if(is_provisional)))
+    let ending = Ending::out_of_effort_if(is_provisional);
+    if goal.kernel.prover.session.tally.undecided == undecided && guessing.guesses != Guesses::Horn
+    {
+        goal.failures.insert(key, ending);
+    }
+    Ok(Err(ending))
 }

@@ -12,6 +12,7 @@ use super::invariants::{DroppedHint, Guesses, Hints};
 use super::obstacle::Obstacle;
 use super::replays::Replays;
 use super::samples::Samples;
+use super::tactic::Ending;
 use crate::certificate::{Claim, Lemma, Relation, Rule, Variable};
 use crate::core::{Output, Procedure, Program, Slot};
 use crate::effort::search::MODEL_FUEL;
@@ -36,6 +37,8 @@ pub struct Goal<'a> {
     pub(crate) hints: Hints,
     /// Why the last attempt on each output failed.
     pub(crate) obstacles: FxHashMap<Slot, Obstacle>,
+    /// The attempts that failed although the solver answered every query.
+    pub(super) failures: FxHashMap<(Lemma, Guesses), Ending>,
     /// The contracts of recursive calls that each search has found.
     pub(super) contracts: IndexMap<Search, Findings>,
     /// The steps that show calls of these procedures to return.
@@ -64,6 +67,7 @@ impl<'a> Goal<'a> {
             replays: Replays::new(program, all_outputs, deadline),
             hints: Hints::new(&program.scenario),
             obstacles: FxHashMap::default(),
+            failures: FxHashMap::default(),
             contracts: IndexMap::new(),
             returns: IndexMap::new(),
             unrolled_at: None,

@@ -46,11 +46,11 @@ impl Tactic for Induction {
                 (if together { 0 } else { at }, needed.unwrap_or(vec![Relation::ConflictFree]));
             batches.entry(key).or_default().push(output);
         }
-        let mut ending = Ending::Exhausted;
+        let (mut ending, mut best) = (Ending::Exhausted, 0);
         for ((_, relations), mut outputs) in batches {
             for relation in relations {
                 outputs.retain(|output| goal.is_open(output));
-                if let Err(why) = self.prove(goal, &samples, relation, &outputs)? {
+                if let Err(why) = self.prove(goal, &samples, (relation, &outputs), &mut best)? {
                     ending = ending.max(why);
                     break;
                 }
@@ -155,12 +155,13 @@ impl Induction {
         ))
     }
 
+    /// `best` is the rank of the plan that worked last. The next claim's loops are likely alike.
     fn prove(
         &self,
         goal: &mut Goal<'_>,
         samples: &Samples,
-        relation: Relation,
-        outputs: &[Output],
+        (relation, outputs): (Relation, &[Output]),
+        best: &mut usize,
     ) -> Result<Result<(), Ending>, Halt> {
         let (&Induction(scope, guesses), mut ending) = (self, Ending::Exhausted);
         let Some(first) = outputs.first() else { return Ok(Err(ending)) };
@@ -178,10 +179,15 @@ impl Induction {
             GoalCheck::AtTheEnd
         };
         let guessing = Guessing { guesses, goal_check, samples: &samples.inputs, cases: &cases };
-        for mut plan in plans {
+        let mut plans = Vec::from_iter(plans.into_iter().enumerate());
+        plans.sort_by_key(|(rank, _)| rank != best);
+        for (rank, mut plan) in plans {
             plan.theory.clone_from(&theory);
             match attempt(goal, &plan, outputs, guessing)? {
-                Ok(()) => return Ok(Ok(())),
+                Ok(()) => {
+                    *best = rank;
+                    return Ok(Ok(()));
+                }
                 Err(why) => ending = ending.max(why),
             }
             if !outputs.iter().any(|output| goal.is_open(output)) {

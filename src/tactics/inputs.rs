@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 use crate::core::{Expr, Operator, Program, Start, Stmt, each_statement};
 use crate::effort::rewriting::MAX_COEFFICIENT_BITS;
 use crate::effort::search::{
-    CELL_RANGES, MIXED_CONSTANTS, OVERRUN, POINTED, POINTED_CONSTANTS, POOLS, SCALAR_RANGES, SIZES,
-    USUAL_SIZES,
+    CELL_RANGES, HUGE, MIXED_CONSTANTS, OVERRUN, POINTED, POINTED_CONSTANTS, POOLS, SCALAR_RANGES,
+    SIZES, USUAL_SIZES,
 };
 use crate::lang::budget::Deadline;
 use crate::lang::int::Int;
@@ -190,6 +190,15 @@ impl Inputs {
             input.set_cell(name.clone(), length.into(), Int::ZERO);
         }
         input
+    }
+
+    /// Inputs of many digits, for loops that take a few digits a trip.
+    pub(crate) fn huge(&self) -> impl Iterator<Item = Input> {
+        HUGE.iter().map(|&value| {
+            let mut input = self.shapeless(0);
+            self.scalars.iter().for_each(|name| input.set_scalar(name.clone(), value.into()));
+            input
+        })
     }
 
     pub(crate) fn limits(&self) -> &[Name] {

@@ -57,6 +57,7 @@ impl Tactic for Paper {
                 let attempted = attempt(goal, &plan, &outputs, guessing);
                 goal.kernel.prover.always_asks = false;
                 _ = attempted?;
+                goal.replays.run_postponed()?;
             }
         }
         Ok(Ending::Exhausted)

@@ -120,7 +120,9 @@ pub(super) fn reshapes(adjustment: Adjustment) -> Vec<Reshape> {
         Adjustment::Peel(count) => vec![Reshape::Peel(count)],
         Adjustment::Follow { stride, tail: 0 } => vec![Reshape::Follow(stride)],
         Adjustment::Follow { stride, tail } => vec![Reshape::Follow(stride), Reshape::Peel(tail)],
-        Adjustment::Span(count) => vec![Reshape::Follow(1); count],
+        Adjustment::Span { count, gap } => {
+            reshapes(Adjustment::Follow { stride: 1, tail: gap }).repeat(count)
+        }
         Adjustment::Sink(depth) => vec![Reshape::Sink(depth)],
         Adjustment::JoinNext => vec![Reshape::Join],
         Adjustment::StandAside | Adjustment::Await { .. } => Vec::new(),

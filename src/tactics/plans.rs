@@ -28,6 +28,8 @@ pub(crate) enum Scope {
     Chasing,
     /// As `Loops`, once one version's loops have been interchanged or fused.
     Reordered,
+    /// As `Loops`, with loops of one version run together, so that their results can be compared.
+    Joined,
     /// As `Loops`, for a user's hints, which may be nonlinear whatever is guessed beside them.
     Hinted,
     /// For hints that say what each loop computes: every loop on its own, with calls unfolded to
@@ -62,7 +64,7 @@ fn try_plans(
     let (keep, fusing) = match scope {
         Scope::Summaries | Scope::Calls(_) => (Keep::Assumes, Fusing::Nothing),
         Scope::EditedLoops => (Keep::Assumes, Fusing::Edited),
-        Scope::Loops | Scope::Hinted | Scope::Chasing | Scope::Reordered => {
+        Scope::Loops | Scope::Joined | Scope::Hinted | Scope::Chasing | Scope::Reordered => {
             (Keep::Assumes, Fusing::All)
         }
         Scope::Specified(_) | Scope::Apart => (Keep::Assumes, Fusing::Apart),
@@ -76,6 +78,7 @@ fn try_plans(
         (Scope::Summaries, _) => found.unrolled.into_iter().chain([Adjustments::new()]).collect(),
         (Scope::EditedLoops | Scope::Calls(_) | Scope::Specified(_), _) => vec![Adjustments::new()],
         _ if !found.has_loops => Vec::new(),
+        (Scope::Joined, _) => found.joined.into_iter().collect(),
         (Scope::Chasing, _) => {
             let all = chases(&sliced, samples, deadline)?.into_iter();
             return Ok(all.map(|own| Plan { pairings: Some(own), ..plan.clone() }).collect());

@@ -4,12 +4,14 @@ use indexmap::IndexMap;
 
 use super::narrow::narrow;
 use crate::core::Program;
-use crate::effort::search::FUEL_PER_STATEMENT;
+use crate::effort::proving::MAX_POSTPONED;
+use crate::effort::search::{FUEL_PER_STATEMENT, MANY, MODEL_FUEL};
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::interp::{End, Input};
 use crate::lang::syntax::ast::{Kind, Name};
 use crate::witness::{Conflict, Replay, conflicts_on, replay};
 
+#[derive(Clone)]
 pub(crate) struct Replays<'a> {
     program: &'a Program,
     /// Go on after a conflict.
@@ -21,6 +23,8 @@ pub(crate) struct Replays<'a> {
     pub(crate) all_finished: bool,
     /// The first input seen on which only the merge does not finish.
     pub(crate) merge_stopped: Option<(Input, End)>,
+    /// Models of failed proofs, on which some version needs more fuel than it has had.
+    postponed: Vec<Input>,
 }
 
 impl<'a> Replays<'a> {
@@ -33,6 +37,7 @@ impl<'a> Replays<'a> {
             conflicts,
             all_finished: false,
             merge_stopped: None,
+            postponed: Vec::new(),
         }
     }
 
@@ -45,6 +50,34 @@ impl<'a> Replays<'a> {
             || (self.all_outputs
                 && !self.conflicts.contains_key(name)
                 && !self.conflicts.contains_key(""))
+    }
+
+    /// Takes in what was found on another thread.
+    pub(super) fn absorb(&mut self, other: Replays<'_>) {
+        other
+            .conflicts
+            .into_iter()
+            .for_each(|(name, own)| _ = self.conflicts.entry(name).or_insert(own));
+        self.all_finished |= other.all_finished;
+        self.merge_stopped = self.merge_stopped.take().or(other.merge_stopped);
+    }
+
+    /// For an input that seldom shows a conflict, and so is not worth a long run yet.
+    pub(super) fn run_or_postpone(&mut self, input: &Input) -> Result<(), OutOfTime> {
+        let is_new = self.postponed.len() < MAX_POSTPONED && !self.postponed.contains(input);
+        if self.run(input, MANY.1)? >= MANY.1 && is_new {
+            self.postponed.push(input.clone());
+        }
+        Ok(())
+    }
+
+    pub(super) fn run_postponed(&mut self) -> Result<(), OutOfTime> {
+        for input in std::mem::take(&mut self.postponed) {
+            if self.all_outputs || self.conflicts.is_empty() {
+                self.run(&input, MODEL_FUEL)?;
+            }
+        }
+        Ok(())
     }
 
     /// Runs the versions, with more fuel for a longer program, and gives the steps taken.

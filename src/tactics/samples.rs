@@ -7,7 +7,8 @@ use crate::core::{
     Loop, LoopId, Machine, Names, Observer, Output, Program, Slot, Stmt, Stop, Value, size,
 };
 use crate::effort::alignment::MAX_STRIDE;
-use crate::effort::guessing::{SAMPLE_FUEL, SAMPLES};
+use crate::effort::guessing::{SAMPLE_FUEL, SAMPLES, UNFINISHED_SAMPLES};
+use crate::effort::search::LONGEST_RUN;
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::int::Int;
 use crate::lang::interp::Input;
@@ -59,37 +60,38 @@ impl Samples {
     ) -> Result<Samples, OutOfTime> {
         let mut samples = Samples::default();
         let [fuel, mut total] = SAMPLE_FUEL.map(|(fuel, more)| fuel + more * program.size as u64);
-        let mut run = |samples: &mut Samples, input: &Input| {
+        let run = |samples: &mut Samples, input: &Input, fuel| {
             deadline.check()?;
-            if total == 0 {
-                return Ok(None);
-            }
             let mut trips = TripCounts::default();
             let mut machine = Machine::new(&program.names, input, fuel, deadline);
             let outcome =
                 program.versions.iter().try_for_each(|code| machine.run(code, &mut trips));
-            total = total.saturating_sub(fuel - machine.fuel);
             if outcome.is_ok() {
                 open.iter().for_each(|output| samples.compare(output.slot, &machine));
                 samples.trips.push(trips);
             }
-            Ok(Some(outcome))
+            Ok((outcome, fuel - machine.fuel))
         };
         for input in (0..SAMPLES.1).map(|seed| inputs.small(seed)) {
-            match run(&mut samples, &input)? {
-                None => break,
-                Some(Err(Stop::AssumeFailed)) => {}
-                Some(_) => samples.inputs.push(input),
-            }
-            if samples.inputs.len() >= SAMPLES.0 {
+            let (outcome, steps) = run(&mut samples, &input, fuel)?;
+            samples.inputs.extend((outcome != Err(Stop::AssumeFailed)).then_some(input));
+            total = total.saturating_sub(steps);
+            let is_too_long =
+                samples.trips.is_empty() && samples.inputs.len() >= UNFINISHED_SAMPLES;
+            if total == 0 || is_too_long || samples.inputs.len() >= SAMPLES.0 {
                 break;
             }
         }
+        // A loop with a large constant bound still has to show its stride, and which versions agree.
+        if let Some(input) = samples.inputs.last().filter(|_| samples.trips.is_empty()).cloned() {
+            _ = run(&mut samples, &input, fuel + LONGEST_RUN)?;
+        }
+        samples.long.extend(inputs.lengths().into_iter().map(|length| inputs.long(length, 0)));
         // Only large values tell the strides of a loop that divides them.
-        for length in inputs.lengths() {
-            let input = inputs.long(length, 0);
-            run(&mut samples, &input)?;
-            samples.long.push(input);
+        for input in samples.long.clone().into_iter().chain(inputs.huge()) {
+            if total > 0 {
+                total = total.saturating_sub(run(&mut samples, &input, fuel)?.1);
+            }
         }
         samples
             .long

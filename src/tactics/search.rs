@@ -37,6 +37,16 @@ pub(crate) enum AlongRuns {
     Long,
 }
 
+/// Runs to their end the models of failed proofs that a short run did not finish.
+pub(crate) struct LongModels;
+
+impl Tactic for LongModels {
+    fn run(&self, goal: &mut Goal<'_>, _: Budget) -> Result<Ending, Halt> {
+        goal.replays.run_postponed()?;
+        Ok(Ending::Exhausted)
+    }
+}
+
 impl Tactic for Testing {
     fn run(&self, goal: &mut Goal<'_>, _: Budget) -> Result<Ending, Halt> {
         let inputs = goal.inputs();
@@ -136,7 +146,7 @@ impl Tactic for AlongRuns {
 #[derive(Clone, Copy, PartialEq)]
 enum Solved {
     NoneWithinBounds,
-    /// The bounds cover every run, no output is open, or the solver's inputs do not replay.
+    /// The bounds cover every run, none can, no output is open, or the solver's inputs do not replay.
     NoMoreToFind,
     TooHard,
 }
@@ -148,6 +158,9 @@ fn solve_within(goal: &mut Goal<'_>, bounds: &Bounds) -> Result<Solved, Halt> {
     'outputs: while !goal.is_decided() {
         let (open, terms) = (goal.open_outputs(), &mut goal.kernel.prover.terms);
         let unrolled = unroll(terms, (&program.names, &program.versions), &open, bounds, deadline)?;
+        if unrolled.is_too_long {
+            break;
+        }
         let formula = unrolled.conflict(terms);
         // A model that takes products for functions is often right all the same, and far cheaper.
         for arithmetic in [Arithmetic::Linear, Arithmetic::Exact] {

@@ -23,6 +23,17 @@ impl Hooks for Skim {
     }
 }
 
+/// Steps over each loop, as if it made no trip.
+pub(super) struct Skip;
+
+impl Hooks for Skip {
+    type Error = OutOfTime;
+
+    fn repeat(&mut self, _: &mut Executor<'_>, _: &Loop) -> Result<(), OutOfTime> {
+        Ok(())
+    }
+}
+
 /// Makes an unknown of each variable that the loop writes.
 pub(super) fn forget(executor: &mut Executor<'_>, repeat: &Loop) {
     for var in written(&repeat.body) {

@@ -82,6 +82,8 @@ pub(crate) struct Unrolled {
     goals: Vec<Term>,
     /// Whether any run was left out.
     pub(crate) partial: bool,
+    /// Whether all were, since a loop with a constant bound makes more trips than any bounds allow.
+    pub(super) is_too_long: bool,
 }
 
 impl Unrolled {
@@ -124,6 +126,19 @@ pub(crate) fn unroll(
             code,
             &mut Unroller { bounds, trips_left: MAX_TRIPS + TRIPS_PER_LOOP * loops, cuts, assumed },
         )?;
+        if cuts.contains(&Term::FALSE) {
+            let (within, goals) = ([Term::FALSE; 4], Vec::new());
+            let values = vec![[Term::ZERO; 4]; outputs.len()];
+            let assumed = Default::default();
+            return Ok(Unrolled {
+                within,
+                assumed,
+                values,
+                goals,
+                partial: true,
+                is_too_long: true,
+            });
+        }
     }
     let index = executor.terms.symbol(Symbol::Observed, Sort::Int);
     let (property, mut values, mut goals) =
@@ -155,7 +170,7 @@ pub(crate) fn unroll(
         within = within.map(|own| terms.and(&[own, cut]));
     }
     let partial = within != [Term::TRUE; 4] || names.procedures().len() > 0;
-    Ok(Unrolled { partial, within, assumed, values, goals })
+    Ok(Unrolled { partial, within, assumed, values, goals, is_too_long: false })
 }
 
 /// Spells out recursive calls and quantifiers, as far as loops are unrolled.

@@ -9,6 +9,7 @@ mod reach;
 mod run;
 mod strategy;
 mod total;
+mod turns;
 mod unknown;
 mod verdicts;
 

@@ -48,7 +48,7 @@ pub(super) fn explore(goal: &mut Goal<'_>, finished: &[Input]) -> Result<(), Hal
     }
     // Starting a solver costs more than the usual verification, and asking a running one does not.
     if goal.replays.merge_stopped.is_some()
-        || (unreached.is_empty() && goal.kernel.prover.session.queries == 0)
+        || (unreached.is_empty() && goal.kernel.prover.session.tally.queries == 0)
     {
         return Ok(());
     }

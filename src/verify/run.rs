@@ -5,13 +5,12 @@ use std::time::Instant;
 use super::options::Options;
 use super::outcome::{Error, Outcome, Stats, Verdict};
 use super::total::Total;
+use super::turns::{budget, take_turns};
 use super::verdicts::{tidying_deadline, verdicts};
 use super::{finishing, lints, unknown};
 use crate::certificate::Certificate;
 use crate::core::Program;
 use crate::effort::proving::SIDE_BY_SIDE;
-use crate::effort::solver::{PASSES, STATEMENTS_PER_UNIT};
-use crate::effort::total::TACTICS_FIRST;
 use crate::explain::derive;
 use crate::kernel::{Halt, Kernel, Settings, check_outputs};
 use crate::lang::budget::{Deadline, OutOfTime, with_deep_stack};
@@ -19,9 +18,7 @@ use crate::lang::diff::Edits;
 use crate::lang::scenario::Scenario;
 use crate::lang::version::Version;
 use crate::tactics::total::dropped_measures;
-use crate::tactics::{
-    Budget, DroppedHint, Ending, Goal, Tactic, readable_certificate, review_hints,
-};
+use crate::tactics::{Budget, DroppedHint, Goal, Tactic, readable_certificate, review_hints};
 
 /// Proves a merge conflict-free, or finds an input on which it is not.
 ///
@@ -117,7 +114,7 @@ fn run(
     );
     (goal.kernel.prover.session.is_patient, goal.on_dropped_hint) = (is_patient, &notice);
     let mut total = Total::default();
-    let out_of_time = timed_out(decide(goal, tactics, (options, &mut total)))?;
+    let out_of_time = timed_out(take_turns(goal, tactics, (options, &settings), &mut total))?;
     let mut warnings = lints::check(goal);
     let wants_total = goal.replays.conflicts.is_empty()
         && (options.total || program.outputs.iter().all(|output| goal.is_proved(output)));
@@ -158,55 +155,12 @@ fn run(
         derivation,
         stats: Stats {
             holes: edits.holes(),
-            solver_queries: session.queries,
-            query_bytes: session.bytes,
+            solver_queries: session.tally.queries,
+            query_bytes: session.tally.bytes,
             ..Stats::default()
         },
     };
-    Ok((outcome, session.has_overrun))
-}
-
-fn budget(program: &Program, pass: usize) -> Budget {
-    Budget { effort: PASSES[pass] + program.size as u64 / STATEMENTS_PER_UNIT, thorough: pass > 0 }
-}
-
-fn decide(
-    goal: &mut Goal<'_>,
-    tactics: &[Box<dyn Tactic>],
-    (options, total): (&Options, &mut Total),
-) -> Result<(), Halt> {
-    review_hints(goal, false)?;
-    goal.name_dropped_hints(false);
-    let mut pending: Vec<&dyn Tactic> = tactics.iter().map(AsRef::as_ref).collect();
-    for pass in 0..PASSES.len() {
-        let budget = budget(goal.program, pass);
-        for (at, tactic) in std::mem::take(&mut pending).into_iter().enumerate() {
-            // A hang makes the outputs hard to prove, so it must not wait until they are.
-            if (pass, at) == (0, TACTICS_FIRST[usize::from(options.total)]) {
-                total.interrupt(goal, options, budget);
-                if total.is_broken() && (options.total || options.stops_if_broken) {
-                    return Ok(());
-                }
-            }
-            goal.kernel.prover.session.limits = budget.limits();
-            let (t0, q0) = (Instant::now(), goal.kernel.solver_queries()); // DEBUG
-            let r = tactic.run(goal, budget); // DEBUG
-            if std::env::var_os("DBG").is_some() && t0.elapsed().as_millis() > 4 {
-                eprintln!(
-                    "== {pass} #{at} {}ms {}q",
-                    t0.elapsed().as_millis(),
-                    goal.kernel.solver_queries() - q0
-                );
-            } // DEBUG
-            if r? == Ending::OutOfEffort {
-                pending.push(tactic);
-            }
-            if goal.is_decided() {
-                return Ok(());
-            }
-        }
-    }
-    Ok(())
+    Ok((outcome, session.tally.has_overrun))
 }
 
 /// Running out of time leads to a verdict. The other reasons to halt do not.

@@ -4,14 +4,16 @@
 use super::options::{Options, Strategy};
 use crate::effort::proving::LONG_PROGRAM;
 use crate::effort::search::DEPTHS;
+use crate::effort::solver::BRIEF;
 use crate::kernel::Halt;
 use crate::tactics::Guesses::{Closed, Conditional, Equalities, Horn, Linear, Polynomial};
 use crate::tactics::Scope::{
-    Apart, Calls, Chasing, EditedLoops, Hinted, Loops, Reordered, Specified, Summaries, Unsliced,
+    Apart, Calls, Chasing, EditedLoops, Hinted, Joined, Loops, Reordered, Specified, Summaries,
+    Unsliced,
 };
 use crate::tactics::{
-    AlongRuns, Budget, CaseSplit, Ending, Goal, Induction, NameDroppedHints, Paper, Reversal,
-    Rewriting, Sweep, Tactic, Testing, Unrolling,
+    AlongRuns, Budget, CaseSplit, Ending, Goal, Induction, LongModels, NameDroppedHints, Paper,
+    Reversal, Rewriting, Sweep, Tactic, Testing, Unrolling,
 };
 
 impl Options {
@@ -51,37 +53,46 @@ fn auto(tests: bool) -> Vec<Box<dyn Tactic>> {
         Box::new(When(recursive, Induction(Calls(1), Equalities))),
         Box::new(When(recursive, Induction(Calls(2), Equalities))),
         Box::new(Induction(EditedLoops, Equalities)),
+        Box::new(When(long, LongModels)),
         Box::new(When(long, AlongRuns::Short)),
         Box::new(When(long, Induction(Summaries, Equalities))),
         Box::new(Unrolling(DEPTHS[0])),
         Box::new(Induction(Loops, Equalities)),
         Box::new(Unrolling(DEPTHS[1])),
         Box::new(When(testing, Testing::Many)),
-        Box::new(When(short, Induction(Apart, Closed))),
-        Box::new(When(short, Induction(Chasing, Equalities))),
-        Box::new(When(short, Induction(Reordered, Equalities))),
-        Box::new(Induction(Loops, Linear)),
-        Box::new(When(short, Induction(Chasing, Linear))),
+        Box::new(When(short, Briefly(Induction(Loops, Linear)))),
+        Box::new(Ahead(When(short, Briefly(Induction(Chasing, Equalities))))),
+        Box::new(Ahead(When(short, Briefly(Induction(Apart, Closed))))),
+        Box::new(Ahead(When(short, Briefly(Induction(Reordered, Equalities))))),
+        Box::new(Ahead(When(short, Briefly(Induction(Chasing, Linear))))),
         Box::new(When(recursive, Induction(Calls(1), Polynomial))),
         Box::new(When(recursive, Induction(Calls(2), Linear))),
         // Each fold walks all that came before it.
         Box::new(When(short, Reversal)),
+        Box::new(When(short, Briefly(Induction(Joined, Linear)))),
+        Box::new(When(short, Briefly(Induction(Loops, Conditional)))),
+        Box::new(Ahead(Unrolling(DEPTHS[2]))),
+        Box::new(LongModels),
+        Box::new(Induction(Loops, Linear)),
         Box::new(Induction(Loops, Polynomial)),
-        Box::new(When(short, Induction(Apart, Polynomial))),
-        Box::new(When(short, Induction(Reordered, Linear))),
-        Box::new(Unrolling(DEPTHS[2])),
+        Box::new(Ahead(When(short, Induction(Chasing, Conditional)))),
         Box::new(When(recursive, Induction(Calls(3), Equalities))),
         Box::new(When(recursive, Induction(Calls(2), Polynomial))),
         Box::new(Induction(Loops, Conditional)),
-        Box::new(When(short, Induction(Chasing, Conditional))),
-        Box::new(When(testing, Testing::Long)),
-        Box::new(AlongRuns::Long),
+        Box::new(When(short, Induction(Apart, Polynomial))),
+        Box::new(When(short, Induction(Joined, Conditional))),
+        Box::new(Ahead(When(testing, Testing::Long))),
+        Box::new(Ahead(When(short, Induction(Apart, Closed)))),
+        Box::new(Ahead(When(short, Induction(Chasing, Linear)))),
+        Box::new(Ahead(When(short, Induction(Reordered, Linear)))),
         Box::new(Induction(Unsliced, Linear)),
-        Box::new(Unrolling(DEPTHS[3])),
         Box::new(Induction(Unsliced, Conditional)),
+        Box::new(Ahead(AlongRuns::Long)),
+        Box::new(Ahead(Unrolling(DEPTHS[3]))),
+        Box::new(LongModels),
         Box::new(Induction(Loops, Horn)),
-        Box::new(Unrolling(DEPTHS[4])),
-        Box::new(Unrolling(DEPTHS[5])),
+        Box::new(Ahead(Unrolling(DEPTHS[4]))),
+        Box::new(Ahead(Unrolling(DEPTHS[5]))),
     ]
 }
 
@@ -95,6 +106,7 @@ pub(crate) fn brief_search() -> Vec<Box<dyn Tactic>> {
         Box::new(Unrolling(DEPTHS[0])),
         Box::new(Unrolling(DEPTHS[1])),
         Box::new(Unrolling(DEPTHS[2])),
+        Box::new(LongModels),
     ]
 }
 
@@ -114,5 +126,30 @@ struct When<T>(Condition, T);
 impl<T: Tactic> Tactic for When<T> {
     fn run(&self, goal: &mut Goal<'_>, budget: Budget) -> Result<Ending, Halt> {
         if self.0(goal) { self.1.run(goal, budget) } else { Ok(Ending::Exhausted) }
+    }
+}
+
+/// A first try at a tactic, so that one hard query does not hold up an easy proof further on.
+struct Briefly<T>(T);
+
+impl<T: Tactic> Tactic for Briefly<T> {
+    fn run(&self, goal: &mut Goal<'_>, budget: Budget) -> Result<Ending, Halt> {
+        let budget = Budget { effort: budget.effort / BRIEF, ..budget };
+        goal.kernel.prover.session.limits = budget.limits();
+        // Its turn with all the effort stands later in the list.
+        self.0.run(goal, budget).map(|_| Ending::Exhausted)
+    }
+}
+
+/// A tactic for the second thread.
+struct Ahead<T>(T);
+
+impl<T: Tactic + Sync> Tactic for Ahead<T> {
+    fn run(&self, goal: &mut Goal<'_>, budget: Budget) -> Result<Ending, Halt> {
+        self.0.run(goal, budget)
+    }
+
+    fn ahead(&self) -> Option<&(dyn Tactic + Sync)> {
+        Some(self)
     }
 }

@@ -101,7 +101,7 @@ impl Total {
         if let Some(Halt::Solver(_)) = self.halt {
             _ = self.run(goal, &[Stage::LongInputs, Stage::ManyInputs], budget);
         }
-        goal.kernel.prover.session.has_overrun |= share.check().is_err();
+        goal.kernel.prover.session.tally.has_overrun |= share.check().is_err();
         goal.kernel.prover.session.deadline = deadline;
     }
 

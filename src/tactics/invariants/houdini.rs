@@ -10,7 +10,7 @@ use super::survey::constant_slots;
 use super::traces::observe;
 use crate::certificate::Part;
 use crate::core::{Program, Term};
-use crate::effort::proving::{FEW_LOOPS, GOAL_EVERY, MAX_ROUNDS};
+use crate::effort::proving::{FEW_LOOPS, MAX_ROUNDS};
 use crate::kernel::{Annotations, Invariant, Product, Prover, generate};
 use crate::lang::budget::OutOfTime;
 use crate::lang::interp::Input;
@@ -131,9 +131,11 @@ impl Houdini<'_> {
     fn weaken(&mut self, learners: &mut [Learner]) -> Result<Found, Halt> {
         let probes: Vec<Vec<Term>> = learners.iter().map(Learner::probes).collect();
         // A hint's fate, and the seed for Horn clauses, are only known at the fixpoint.
-        let may_stop_early = self.goal_check == GoalCheck::Often
-            && self.guesses != Guesses::Horn
-            && learners.iter().all(|learner| learner.hints().next().is_none());
+        let has_hints = learners.iter().any(|learner| learner.hints().next().is_some());
+        let may_stop_early =
+            self.goal_check == GoalCheck::Often && self.guesses != Guesses::Horn && !has_hints;
+        let is_rich = self.guesses > Guesses::Equalities;
+        let mut first = 0;
         let rounds = if self.guesses <= Guesses::Equalities {
             usize::MAX
         } else {
@@ -146,14 +148,16 @@ impl Houdini<'_> {
             let annotations = Annotations { probes: &probes, ..Annotations::of(&invariants) };
             let conditions = generate(terms, self.product, annotations, deadline)?;
             if may_stop_early
-                && round.is_multiple_of(GOAL_EVERY)
+                && (round == 0 || (round + 1).is_power_of_two())
                 && let Some(too_weak @ Found::TooWeak(_)) =
                     self.shortfall(&invariants, conditions.goal_violation)?
             {
                 return Ok(too_weak);
             }
             let (mut is_inductive, mut weakened) = (true, false);
-            for (position, step) in conditions.inductive.iter().enumerate() {
+            // The condition that failed last is the likeliest to fail again.
+            for position in (first..conditions.inductive.len()).chain(0..first) {
+                let step = &conditions.inductive[position];
                 let kind = if step.on_entry { "initiation" } else { "consecution" };
                 self.prover
                     .session
@@ -176,10 +180,16 @@ impl Houdini<'_> {
                 weakened |= learners[fused].admit(&values, |hint, fact| {
                     self.hints.note_refuted(terms, subject, (hint, fact), &refuted);
                 });
+                if is_rich && !has_hints {
+                    for values in refuted.model.neighbours(terms, &step.probes) {
+                        weakened |= learners[fused].admit(&values, |_, _| {});
+                    }
+                }
                 self.trail.keep(refuted);
                 is_inductive = false;
                 // The conditions that follow rest on the guess that has just changed.
-                if self.guesses > Guesses::Equalities && learners.len() <= FEW_LOOPS && weakened {
+                if is_rich && learners.len() <= FEW_LOOPS && weakened {
+                    first = position;
                     break;
                 }
             }

@@ -10,7 +10,7 @@ use super::guesses::Guesses;
 use super::hints::HintId;
 use super::survey::{Survey, constant_slots};
 use super::table::Table;
-use super::{cells, closed, quantified, recursion, scalars};
+use super::{cells, closed, ends, quantified, recursion, scalars};
 use crate::core::{Sort, Stmt, Symbol, Term, Terms, Var, each_statement, mentioned, written};
 use crate::kernel::{Invariant, Product, live_at_heads, outermost_loops};
 use crate::lang::budget::{Deadline, OutOfTime};
@@ -93,6 +93,15 @@ pub(super) fn learners(
             specified = [recursion::guesses, quantified::guesses]
                 .map(|guess| guess(terms, product, &survey))
                 .concat();
+            if is_wide && product.loops()[at].members.len() > 1 {
+                specified.extend(ends::guesses(
+                    terms,
+                    product,
+                    (repeat, following),
+                    &survey,
+                    deadline,
+                )?);
+            }
         }
         let mut is_described = !outermost_loops(&repeat.body).is_empty();
         if is_alone(at) {

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use fixedbitset::FixedBitSet;
 
 use crate::core::{
-    Executor, Func, Hooks, Loop, Op, Slot, Sort, Start, Stmt, Symbol, Term, Terms, Unbound, Var,
+    Executor, Func, Loop, Op, Slot, Sort, Start, Stmt, Symbol, Term, Terms, Unbound, Var,
     mentioned, written,
 };
 use crate::effort::guessing::{
@@ -16,7 +16,7 @@ use crate::kernel::Product;
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::int::Int;
 use crate::lang::version::Version;
-use crate::tactics::skim::{Skim, step};
+use crate::tactics::skim::{Skim, Skip, step, stores};
 
 /// The slots that hold their input value throughout, in every version.
 pub(super) fn constant_slots(product: &Product) -> impl Fn(Slot) -> bool + use<> {
@@ -131,6 +131,14 @@ impl Survey {
             .collect();
         let mut roots: Vec<Term> = variables.iter().map(|variable| variable.next).collect();
         roots.extend(skim.0);
+        // A scalar may carry to the next trip what this one has stored.
+        for array in variables.iter().filter(|own| own.sort == Sort::Array) {
+            for [index, value] in stores(terms, array.next) {
+                if variables.iter().any(|own| own.next == value) {
+                    roots.push(terms.select(array.current, index));
+                }
+            }
+        }
         let (in_tests, in_body) =
             (terms.nearest(&active, MAX_SURVEYED_TERMS), terms.nearest(&roots, MAX_SURVEYED_TERMS));
         let pick = |among: &[Term], wanted: fn(&Op) -> bool| -> Vec<Term> {
@@ -207,17 +215,6 @@ impl Survey {
             terms.conflict_free(cells)
         };
         copies.map(property).collect()
-    }
-}
-
-/// Steps over each loop, as if it made no trip.
-struct Skip;
-
-impl Hooks for Skip {
-    type Error = OutOfTime;
-
-    fn repeat(&mut self, _: &mut Executor<'_>, _: &Loop) -> Result<(), OutOfTime> {
-        Ok(())
     }
 }
 

@@ -5,6 +5,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::affine::{Space, point};
 use crate::core::{Linear, Op, Term, Terms};
+use crate::effort::alignment::MAX_STRIDE;
 use crate::effort::guessing::MAX_SUMMANDS;
 use crate::lang::int::Int;
 
@@ -104,7 +105,11 @@ impl Table {
     }
 
     fn sums(&self, terms: &mut Terms, space: &Space, wider: Option<&Space>) -> Vec<Term> {
-        let short = space.equations_beyond(wider).filter(|equation| equation.len() <= MAX_SUMMANDS);
+        // A sum over lanes is long, but has no coefficients.
+        let short = space.equations_beyond(wider).filter(|equation| {
+            let is_plain = equation.iter().all(|(_, coefficient)| coefficient.abs() == 1);
+            equation.len() <= MAX_SUMMANDS + if is_plain { MAX_STRIDE } else { 0 }
+        });
         let sum = |equation: Vec<(usize, i64)>| {
             let mut sum = Linear::default();
             for (at, coefficient) in equation {

@@ -193,11 +193,11 @@ impl Interpretation for State<'_> {
                 self.machine.input.call(self.machine.names.function_name(*function), args)
             }
             Op::Apply(Func::Pair) => pair(&args[0], &args[1]),
-            _ => self.cell(term, &Int::ZERO),
+            _ => self.cell(term, term, &Int::ZERO),
         }
     }
 
-    fn cell(&mut self, array: Term, index: &Int) -> Int {
+    fn cell(&mut self, _: Term, array: Term, index: &Int) -> Int {
         let (names, input) = (self.machine.names, self.machine.input);
         match self.terms.as_symbol(array) {
             Some(Symbol::Current(var)) => self.machine.value(var).at(index, input),

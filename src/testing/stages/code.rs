@@ -100,7 +100,7 @@ fn any_reshape(random: &mut Rng) -> Option<Adjustment> {
     match random.u8(..11) {
         0 => Some(Adjustment::Peel(random.usize(1..=3))),
         1 => Some(Adjustment::Follow { stride: random.usize(1..=3), tail: random.usize(..=2) }),
-        2 => Some(Adjustment::Span(random.usize(1..=2))),
+        2 => Some(Adjustment::Span { count: random.usize(1..=2), gap: random.usize(..2) }),
         3 => Some(Adjustment::Sink(random.usize(1..=2))),
         4 | 5 => Some(Adjustment::JoinNext),
         8 => Some(Adjustment::StandAside),

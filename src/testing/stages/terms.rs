@@ -179,7 +179,7 @@ impl Subject {
                 }
             }
         }
-        [session.queries, decided]
+        [session.tally.queries, decided]
     }
 }
 
