@@ -45,6 +45,12 @@ pub(crate) mod solver {
     pub(crate) const KEPT_MODELS: usize = 256;
     /// A first try at a tactic gets one part in so many of the effort. Most proofs need no more.
     pub(crate) const BRIEF: u64 = 10;
+    /// In a race a query counts as `.0` units, and one more for every `.1` bytes: about its time.
+    pub(crate) const QUERY_WORK: (u64, u64) = (3, 1_500);
+    /// The values that are computed from traces in the time of one unit.
+    pub(crate) const EVALUATIONS_PER_UNIT: u64 = 10_000;
+    /// The first thread's lead, so that it need not wait while the second starts a solver.
+    pub(crate) const HEAD_START: i64 = 60;
     /// A walk from a model tries `.0` steps, and evaluates `.1` terms: the time of an easy query.
     pub(crate) const WALK: (usize, usize) = (120, 80_000);
     /// The outer terms of a large formula that are tried first: one edit, and its surroundings.

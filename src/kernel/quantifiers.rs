@@ -3,6 +3,7 @@
 //! `Q` is `forall k in lo..hi :: p(k)`. No range is ever expanded.
 
 use indexmap::IndexSet;
+use rustc_hash::FxHashSet;
 
 use crate::core::{Func, Op, Sort, Symbol, Term, Terms};
 use crate::effort::kernel::{MAX_INSTANCES, QUANTIFIER_ROUNDS, SEARCHED_TERMS, SMALL_INDEX};
@@ -38,16 +39,19 @@ fn in_range(terms: &mut Terms, all: Term, at: Term) -> Term {
 ///  Q ∨ (lo ≤ w < hi ∧ ¬p(w))    for a function w of Q's arguments
 ///  Q ∧ lo ≤ t < hi ⇒ p(t)       for the t at which the formula reads what p does
 /// ```
+///
+/// The first is of use only where `Q` may have to be false, and the second where it may be true.
 pub(super) fn quantifier_facts(
     terms: &mut Terms,
     formula: Term,
     deadline: Deadline,
 ) -> Result<Vec<Term>, OutOfTime> {
-    let mut facts = IndexSet::from([formula]);
+    // Beside the facts, what they may make true, which has the nested quantifiers.
+    let (mut facts, mut asserted) = (IndexSet::from([formula]), vec![formula]);
     for _ in 0..QUANTIFIER_ROUNDS {
-        let found = quantifiers(terms, &Vec::from_iter(facts.iter().copied()));
         let (known, mut witnesses) = (facts.len(), Vec::new());
-        for &(all, body) in &found {
+        let [denied, affirmed] = by_polarity(terms, &asserted);
+        for (all, body) in denied {
             deadline.check()?;
             let args = terms.args(all).to_vec();
             let witness = terms.apply(Func::Witness(body), Sort::Int, &args);
@@ -55,16 +59,18 @@ pub(super) fn quantifier_facts(
             let breaks = [in_range(terms, all, witness), terms.not(holds)];
             let breaks = terms.and(&breaks);
             facts.insert(terms.or(&[all, breaks]));
+            asserted.push(breaks);
             witnesses.push(witness);
         }
         let read = accesses(terms, &Vec::from_iter(facts.iter().copied()));
-        for &(all, body) in &found {
+        for (all, body) in affirmed {
             deadline.check()?;
             let indices = indices(terms, (all, body), &read, &witnesses);
             for &at in &indices {
                 let premises = [all, in_range(terms, all, at)];
                 let (premises, holds) = (terms.and(&premises), body_at(terms, (all, body), at));
                 facts.insert(terms.implies(premises, holds));
+                asserted.push(holds);
             }
             facts.extend(monotony(terms, (all, body), &indices));
         }
@@ -73,6 +79,27 @@ pub(super) fn quantifier_facts(
         }
     }
     Ok(facts.into_iter().skip(1).collect())
+}
+
+/// The quantifiers whose being false may help to make `roots` true, and those whose being true may.
+fn by_polarity(terms: &Terms, roots: &[Term]) -> [Vec<(Term, Term)>; 2] {
+    let mut helps: FxHashSet<(Term, bool)> = roots.iter().map(|&root| (root, true)).collect();
+    for term in terms.reachable(roots).into_iter().rev() {
+        for value in [false, true] {
+            if !helps.contains(&(term, value)) {
+                continue;
+            }
+            let args = terms.args(term).iter();
+            match terms.op(term) {
+                Op::And => helps.extend(args.map(|&arg| (arg, value))),
+                Op::Not => helps.extend(args.map(|&arg| (arg, !value))),
+                _ => helps.extend(args.flat_map(|&arg| [(arg, false), (arg, true)])),
+            }
+        }
+    }
+    let all = quantifiers(terms, roots);
+    [false, true]
+        .map(|value| all.iter().copied().filter(|own| helps.contains(&(own.0, value))).collect())
 }
 
 /// Each index or argument, after the array or function that it is for and its position there.

@@ -15,6 +15,9 @@ use crate::core::{
 };
 use crate::lang::budget::{Deadline, MAX_INLINED_NODES, MAX_NESTING};
 
+/// The statements that `join` takes along with its first loop: those that return from a procedure.
+const MAX_EPILOGUE: usize = 8;
+
 /// Applies a rule to each copy of a loop that is no follower.
 pub(super) fn reshape(
     goal: &mut Subgoal<'_>,
@@ -159,15 +162,16 @@ fn sink(repeat: Loop, depth: usize) -> Block {
 }
 
 /// ```text
-///  M; W₂ reads no result of W₁, and overwrites whole each one that it writes
-///  {.. x' := x; M; while c₁' || c₂ { T₁'; T₂ }; results := results' ..} ⊨ Q
-///  ───────────────────────────────────────────────────────────────────────── join
-///                            {.. W₁; M; W₂ ..} ⊨ Q
+///  M; W₂ reads no result of W₁; E, and overwrites whole each one that it writes
+///  {.. x' := x; M; while c₁' || c₂ { T₁'; T₂ }; E'; results := results' ..} ⊨ Q
+///  ──────────────────────────────────────────────────────────────────────────── join
+///                            {.. W₁; E; M; W₂ ..} ⊨ Q
 /// ```
 ///
 /// `W₁'` is `W₁` on copies of the variables that either side writes, so neither disturbs the other.
 /// It holds no summary: that names its functions by its variables, and after a slice its code may
-/// lack the values that made it finish.
+/// lack the values that made it finish. `E` puts its results away, and is the fewest statements
+/// that will do. They only assign and branch, so they end wherever they run.
 fn join(
     first: Loop,
     following: &[Stmt],
@@ -182,36 +186,51 @@ fn join(
     if second.follows {
         return Err(Fault::JoinsAFollower(name));
     }
-    let (earlier, later) = ([Stmt::from(first)], &following[..=at]);
-    let mut is_summarised = false;
-    each_statement(&earlier, &mut |stmt| is_summarised |= matches!(stmt, Stmt::Fragment(_)));
-    if is_summarised {
+    let (mut earlier, mut later) = (vec![Stmt::from(first)], &following[..=at]);
+    if holds(&earlier, |stmt| matches!(stmt, Stmt::Fragment(_))) {
         return Err(Fault::JoinsASummary(name));
     }
-    let (results, overwritten) = (written(&earlier), written(later));
-    let mut surviving = results.clone();
-    let needed = first_read(later, &mut surviving);
-    if let Some(var) = needed.or(surviving.intersection(&overwritten).next().copied()) {
-        return Err(Fault::NotIndependent(names.spell_var(var)));
-    }
-    let clashing: BTreeSet<Var> = results.union(&overwritten).copied().collect();
+    let may_not_end = |stmt: &Stmt| !matches!(stmt, Stmt::Assign(..) | Stmt::Store(..) | Stmt::If(..));
+    let surviving = loop {
+        match surviving(&earlier, later) {
+            Ok(surviving) => break surviving,
+            Err(var) if earlier.len() > MAX_EPILOGUE || holds(&later[..1], may_not_end) => {
+                return Err(Fault::NotIndependent(names.spell_var(var)));
+            }
+            Err(_) => earlier.extend(later.split_off_first().cloned()),
+        }
+    };
+    let clashing: BTreeSet<Var> = written(&earlier).union(&written(later)).copied().collect();
     let mut copy = |&var: &Var| {
         let stem = format!("{}_copy", names.stem(var.slot()));
         (var, names.fresh(&stem, names.sort(var.slot()), var.version()))
     };
     let copies: BTreeMap<Var, Var> =
         mentioned(&earlier).intersection(&clashing).map(&mut copy).collect();
-    let Stmt::Loop(first) = earlier[0].renamed(&|var| copies.get(&var).copied().unwrap_or(var))
-    else {
-        unreachable!("a renamed loop is a loop");
-    };
+    let mut renamed =
+        earlier.iter().map(|stmt| stmt.renamed(&|var| copies.get(&var).copied().unwrap_or(var)));
+    let Some(Stmt::Loop(first)) = renamed.next() else { unreachable!("a renamed loop is a loop") };
     let mut code: Block =
         copies.iter().map(|(&var, &copy)| Stmt::Assign(copy, Expr::Var(var))).collect();
-    code.extend_from_slice(&later[..at]);
+    code.extend_from_slice(&later[..later.len() - 1]);
     let body = [&first, second].map(|part| trips(part, 1, Block::new())).concat();
     code.push(first.with(first.cond.clone().or(second.cond.clone()), body).into());
+    code.extend(renamed);
     code.extend(surviving.iter().map(|var| Stmt::Assign(*var, Expr::Var(copies[var]))));
     Ok((code, at + 1))
+}
+
+fn holds(code: &[Stmt], is_wanted: impl Fn(&Stmt) -> bool) -> bool {
+    let mut found = false;
+    each_statement(code, &mut |stmt| found |= is_wanted(stmt));
+    found
+}
+
+/// The results of `earlier` that `later` leaves alone, or else one that it needs or only may write.
+fn surviving(earlier: &[Stmt], later: &[Stmt]) -> Result<BTreeSet<Var>, Var> {
+    let mut surviving = written(earlier);
+    let needed = first_read(later, &mut surviving);
+    needed.or(surviving.intersection(&written(later)).next().copied()).map_or(Ok(surviving), Err)
 }
 
 /// The first of `surviving` whose value the code may read. Removes those that it certainly

@@ -15,9 +15,10 @@ use super::error::SolverError;
 use super::horn::{Clause, Solution};
 use super::model::Model;
 use super::process::{Dialect, Process};
+use super::race::Race;
 use super::sexp::Sexp;
 use crate::core::{Names, Term, Terms};
-use crate::effort::solver::{CVC5_STEPS, EXCERPT_RATIO, EXCERPTS, KEPT_MODELS, PATIENCE, Z3_STEPS};
+use crate::effort::solver::{CVC5_STEPS, EXCERPT_RATIO, EXCERPTS, KEPT_MODELS, PATIENCE, QUERY_WORK, Z3_STEPS};
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::int::Int;
 
@@ -116,6 +117,7 @@ pub(crate) struct Session {
     /// The latest formulas that it has satisfied, since tactics often come to the same question.
     satisfied: IndexMap<(usize, Term, Arithmetic), Model, FxBuildHasher>,
     pub(crate) tally: Tally,
+    pub(crate) race: Option<Race>,
     /// Wait for a solver that overruns its effort, so that only the deadline reads the clock.
     pub(crate) is_patient: bool,
     /// Start no solver, and leave every query undecided.
@@ -134,6 +136,7 @@ impl Session {
             refuted,
             satisfied: IndexMap::default(),
             tally: Tally::default(),
+            race: None,
             is_patient: false,
             is_offline: false,
         }
@@ -238,7 +241,18 @@ impl Session {
 
     /// After a failure the process may hold an assertion or owe a reply, so it is not used again.
     fn put(&mut self, terms: &Terms, formula: Term, query: &Query) -> Result<Answer, Halt> {
-        self.push_and_pop(terms, formula, query).inspect_err(|_| self.process = None)
+        self.charge(QUERY_WORK.0 + query.commands.len() as u64 / QUERY_WORK.1)?;
+        let answer = self.push_and_pop(terms, formula, query).inspect_err(|_| self.process = None)?;
+        if matches!(answer, Answer::Unknown) {
+            self.tally.undecided += 1;
+            self.charge(PATIENCE.0 * self.limits.effort.unwrap_or(0))?;
+        }
+        Ok(answer)
+    }
+
+    /// Counts work, in units of effort. In a race, time is up when the other thread has news.
+    pub(crate) fn charge(&mut self, work: u64) -> Result<(), OutOfTime> {
+        if self.race.as_mut().is_some_and(|race| race.charge(work)) { Err(OutOfTime) } else { Ok(()) }
     }
 
     fn push_and_pop(
@@ -259,7 +273,6 @@ impl Session {
             }),
             None => Answer::Unknown,
         };
-        self.tally.undecided += usize::from(matches!(answer, Answer::Unknown));
         self.exchange(&command(&["pop", "1"]), 0, self.deadline)?;
         Ok(answer)
     }

@@ -3,6 +3,7 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
@@ -46,7 +47,7 @@ pub struct Goal<'a> {
     /// The effort at which a deeper unrolling is of no use.
     pub(super) unrolled_at: Option<u64>,
     inputs: OnceCell<Rc<Inputs>>,
-    samples: Option<Rc<Samples>>,
+    pub(super) samples: Option<Arc<Samples>>,
     progress: &'a dyn Fn(&str),
     /// Told of a hint that is dropped, while the search goes on.
     pub(crate) on_dropped_hint: &'a dyn Fn(&DroppedHint),
@@ -167,10 +168,10 @@ impl<'a> Goal<'a> {
         self.inputs.get_or_init(|| Rc::new(Inputs::new(self.program, self.deadline()))).clone()
     }
 
-    pub(super) fn samples(&mut self) -> Result<Rc<Samples>, OutOfTime> {
+    pub(super) fn samples(&mut self) -> Result<Arc<Samples>, OutOfTime> {
         let samples = match self.samples.take() {
             Some(samples) => samples,
-            None => Rc::new(Samples::collect(
+            None => Arc::new(Samples::collect(
                 self.program,
                 &self.open_outputs(),
                 &self.inputs(),

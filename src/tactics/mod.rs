@@ -46,7 +46,7 @@ pub(crate) use plans::Scope;
 pub(crate) use readable::readable_certificate;
 pub(crate) use reverse::Reversal;
 pub(crate) use rewriting::{CaseSplit, Rewriting};
-pub(crate) use scout::Scout;
+pub(crate) use scout::{Scout, Task};
 pub(crate) use search::{AlongRuns, LongModels, Testing, Unrolling};
 pub(crate) use sweep::Sweep;
 pub use tactic::{Budget, Ending, Tactic};

@@ -1,6 +1,6 @@
 //! The paper's algorithm and its baseline, which differ only in whether shared code is summarised.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
@@ -43,7 +43,7 @@ impl Tactic for Paper {
         // the guesses of every loop at once, and only those that the solver would.
         let is_long = goal.program.size > LONG_PROGRAM;
         let samples =
-            if is_long && has_loops(goal.program) { goal.samples()? } else { Rc::default() };
+            if is_long && has_loops(goal.program) { goal.samples()? } else { Arc::default() };
         let guessing = Guessing {
             guesses: Guesses::Copies,
             goal_check: GoalCheck::Never,

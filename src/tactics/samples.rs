@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::inputs::Inputs;
 use crate::core::{
-    Loop, LoopId, Machine, Names, Observer, Output, Program, Slot, Stmt, Stop, Value, size,
+    Loop, LoopId, Machine, Names, Observer, Output, Program, Slot, Stmt, Stop, Value, WAYS, size,
 };
 use crate::effort::alignment::MAX_STRIDE;
 use crate::effort::guessing::{SAMPLE_FUEL, SAMPLES, UNFINISHED_SAMPLES};
@@ -48,6 +48,8 @@ pub(super) struct Samples {
     pub(super) trips: Vec<TripCounts>,
     /// Inputs on which loops make many trips, with each remainder of an unrolling.
     long: Vec<Input>,
+    /// The input that was given ample fuel, if no other finished.
+    long_run: Option<Input>,
     differing: FxHashSet<(Slot, Version, Version)>,
 }
 
@@ -85,6 +87,7 @@ impl Samples {
         // A loop with a large constant bound still has to show its stride, and which versions agree.
         if let Some(input) = samples.inputs.last().filter(|_| samples.trips.is_empty()).cloned() {
             _ = run(&mut samples, &input, fuel + LONGEST_RUN)?;
+            samples.long_run = Some(input);
         }
         samples.long.extend(inputs.lengths().into_iter().map(|length| inputs.long(length, 0)));
         // Only large values tell the strides of a loop that divides them.
@@ -143,6 +146,16 @@ impl Samples {
                 }
             }
         }
+    }
+
+    pub(super) fn have_finished(&self) -> bool {
+        !self.trips.is_empty()
+    }
+
+    /// The input of the long run, unless equalities showed these outputs to be right on it.
+    pub(super) fn long_run_in_doubt(&self, outputs: &[Output]) -> Option<&Input> {
+        let is_right = |own| WAYS.iter().any(|way| way.iter().all(|&pair| self.agree(own, pair)));
+        self.long_run.as_ref().filter(|_| !self.have_finished() || !outputs.iter().all(is_right))
     }
 
     /// Whether the second version refined the first on every sample.

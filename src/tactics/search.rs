@@ -63,9 +63,18 @@ impl Tactic for Testing {
                 goal.announce("searching for a conflict");
                 small(goal, MANY)?;
                 try_long(goal, 0..MEDIUM_LENGTH)?;
-                try_with_ample_fuel(goal, &inputs.small(0))?;
+                if !goal.replays.all_finished {
+                    let samples = goal.samples()?;
+                    goal.replays.all_finished = samples.have_finished();
+                    if let Some(input) = samples.long_run_in_doubt(&goal.open_outputs()) {
+                        goal.replays.run(input, LONGEST_RUN)?;
+                    }
+                }
             }
-            Testing::Long => try_long(goal, MEDIUM_LENGTH..i64::MAX)?,
+            Testing::Long => {
+                try_with_ample_fuel(goal, &inputs.small(0))?;
+                try_long(goal, MEDIUM_LENGTH..i64::MAX)?;
+            }
         }
         Ok(Ending::Exhausted)
     }
@@ -99,12 +108,11 @@ fn try_long(goal: &mut Goal<'_>, range: Range<i64>) -> Result<(), OutOfTime> {
     Ok(())
 }
 
-/// For loops so long that no input has finished yet.
+/// For loops so long that no small input finishes on the usual fuel.
 fn try_with_ample_fuel(goal: &mut Goal<'_>, input: &Input) -> Result<(), OutOfTime> {
     let base = goal.program.scenario.program(Version::Base);
-    if !goal.replays.all_finished
-        && interp::execute(base, input, LONGEST_RUN, goal.deadline()).end == End::Finished
-    {
+    let run = interp::execute(base, input, LONGEST_RUN, goal.deadline());
+    if run.end == End::Finished && (run.steps > MANY.1 || !goal.replays.all_finished) {
         goal.replays.run(input, LONGEST_RUN)?;
     }
     Ok(())
@@ -162,6 +170,9 @@ fn solve_within(goal: &mut Goal<'_>, bounds: &Bounds) -> Result<Solved, Halt> {
             break;
         }
         let formula = unrolled.conflict(terms);
+        // These queries are slow for their size. Paid for in advance, they keep no thread waiting.
+        let session = &mut goal.kernel.prover.session;
+        session.charge(session.limits.effort.unwrap_or(0) / 2)?;
         // A model that takes products for functions is often right all the same, and far cheaper.
         for arithmetic in [Arithmetic::Linear, Arithmetic::Exact] {
             let prover = &mut goal.kernel.prover;

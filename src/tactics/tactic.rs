@@ -13,9 +13,9 @@ pub trait Tactic {
     /// If time runs out, or the solver fails.
     fn run(&self, goal: &mut Goal<'_>, budget: Budget) -> Result<Ending, Halt>;
 
-    /// The tactic itself, if it may run before its turn, on a second thread and a copy of the goal.
-    /// What it finds there counts only when its turn comes, so no outcome depends on a race.
-    fn ahead(&self) -> Option<&(dyn Tactic + Sync)> {
+    /// The tactic itself, if it may run on a second thread, with a copy of the goal. What it finds
+    /// counts once the first thread has done as much work, so no outcome depends on the clock.
+    fn aside(&self) -> Option<&(dyn Tactic + Sync)> {
         None
     }
 }

@@ -1,5 +1,5 @@
 //! Each strategy as a list of tactics. The order is fixed, and so is each tactic's effort, so the
-//! answer does not depend on a race.
+//! answer does not depend on the clock.
 
 use super::options::{Options, Strategy};
 use crate::effort::proving::LONG_PROGRAM;
@@ -27,7 +27,8 @@ impl Options {
     }
 }
 
-/// Cheap steps first, with proof and refutation taking turns.
+/// Cheap steps first, with proof and refutation taking turns. The second thread gets the unusual
+/// alignments and the deep searches, and the first keeps the attempts that an `unknown` reports.
 fn auto(tests: bool) -> Vec<Box<dyn Tactic>> {
     let testing: Condition = if tests { |_| true } else { |_| false };
     // One query about all of a long program costs far more than many about its edits.
@@ -60,39 +61,39 @@ fn auto(tests: bool) -> Vec<Box<dyn Tactic>> {
         Box::new(Induction(Loops, Equalities)),
         Box::new(Unrolling(DEPTHS[1])),
         Box::new(When(testing, Testing::Many)),
+        Box::new(Aside(When(short, Briefly(Induction(Chasing, Equalities))))),
         Box::new(When(short, Briefly(Induction(Loops, Linear)))),
-        Box::new(Ahead(When(short, Briefly(Induction(Chasing, Equalities))))),
-        Box::new(Ahead(When(short, Briefly(Induction(Apart, Closed))))),
-        Box::new(Ahead(When(short, Briefly(Induction(Reordered, Equalities))))),
-        Box::new(Ahead(When(short, Briefly(Induction(Chasing, Linear))))),
+        Box::new(Aside(When(short, Briefly(Induction(Apart, Closed))))),
+        Box::new(Aside(When(short, Briefly(Induction(Reordered, Equalities))))),
+        Box::new(Aside(When(short, Briefly(Induction(Chasing, Linear))))),
         Box::new(When(recursive, Induction(Calls(1), Polynomial))),
         Box::new(When(recursive, Induction(Calls(2), Linear))),
         // Each fold walks all that came before it.
         Box::new(When(short, Reversal)),
         Box::new(When(short, Briefly(Induction(Joined, Linear)))),
         Box::new(When(short, Briefly(Induction(Loops, Conditional)))),
-        Box::new(Ahead(Unrolling(DEPTHS[2]))),
+        Box::new(Aside(Unrolling(DEPTHS[2]))),
         Box::new(LongModels),
         Box::new(Induction(Loops, Linear)),
         Box::new(Induction(Loops, Polynomial)),
-        Box::new(Ahead(When(short, Induction(Chasing, Conditional)))),
+        Box::new(Aside(When(short, Induction(Chasing, Conditional)))),
         Box::new(When(recursive, Induction(Calls(3), Equalities))),
         Box::new(When(recursive, Induction(Calls(2), Polynomial))),
         Box::new(Induction(Loops, Conditional)),
         Box::new(When(short, Induction(Apart, Polynomial))),
         Box::new(When(short, Induction(Joined, Conditional))),
-        Box::new(Ahead(When(testing, Testing::Long))),
-        Box::new(Ahead(When(short, Induction(Apart, Closed)))),
-        Box::new(Ahead(When(short, Induction(Chasing, Linear)))),
-        Box::new(Ahead(When(short, Induction(Reordered, Linear)))),
+        Box::new(Aside(When(testing, Testing::Long))),
+        Box::new(Aside(When(short, Induction(Apart, Closed)))),
+        Box::new(Aside(When(short, Induction(Chasing, Linear)))),
+        Box::new(Aside(When(short, Induction(Reordered, Linear)))),
         Box::new(Induction(Unsliced, Linear)),
         Box::new(Induction(Unsliced, Conditional)),
-        Box::new(Ahead(AlongRuns::Long)),
-        Box::new(Ahead(Unrolling(DEPTHS[3]))),
+        Box::new(Aside(AlongRuns::Long)),
+        Box::new(Aside(Unrolling(DEPTHS[3]))),
         Box::new(LongModels),
         Box::new(Induction(Loops, Horn)),
-        Box::new(Ahead(Unrolling(DEPTHS[4]))),
-        Box::new(Ahead(Unrolling(DEPTHS[5]))),
+        Box::new(Aside(Unrolling(DEPTHS[4]))),
+        Box::new(Aside(Unrolling(DEPTHS[5]))),
     ]
 }
 
@@ -142,14 +143,14 @@ impl<T: Tactic> Tactic for Briefly<T> {
 }
 
 /// A tactic for the second thread.
-struct Ahead<T>(T);
+struct Aside<T>(T);
 
-impl<T: Tactic + Sync> Tactic for Ahead<T> {
+impl<T: Tactic + Sync> Tactic for Aside<T> {
     fn run(&self, goal: &mut Goal<'_>, budget: Budget) -> Result<Ending, Halt> {
         self.0.run(goal, budget)
     }
 
-    fn ahead(&self) -> Option<&(dyn Tactic + Sync)> {
+    fn aside(&self) -> Option<&(dyn Tactic + Sync)> {
         Some(self)
     }
 }

@@ -47,10 +47,10 @@ pub(super) fn guesses(
     }
     let has_begun = terms.not(is_first);
     let phases = [goes_on, has_begun, terms.and(&[goes_on, has_begun])];
-    for (at, own) in survey.variables.iter().enumerate() {
-        if let Some(copy) = survey.variables[..at].iter().find(|it| it.var.slot() == own.var.slot())
-        {
-            let agree = equal(terms, own.current, copy.current);
+    for own in &survey.variables {
+        for &version in product.versions().iter().filter(|&&other| other != own.var.version()) {
+            let copy = terms.symbol(Symbol::Current(own.var.slot().of(version)), own.sort);
+            let agree = equal(terms, own.current, copy);
             facts.extend(phases.map(|phase| terms.implies(phase, agree)));
         }
     }

@@ -10,6 +10,7 @@ use super::survey::constant_slots;
 use super::traces::observe;
 use crate::certificate::Part;
 use crate::core::{Program, Term};
+use crate::effort::solver::EVALUATIONS_PER_UNIT;
 use crate::effort::proving::{FEW_LOOPS, MAX_ROUNDS};
 use crate::kernel::{Annotations, Invariant, Product, Prover, generate};
 use crate::lang::budget::OutOfTime;
@@ -60,13 +61,14 @@ impl Houdini<'_> {
             return Ok(learners);
         }
         let terms = &mut self.prover.terms;
-        observe(
+        let evaluations = observe(
             terms,
             (self.program, product),
             self.samples,
             (&mut learners, self.hints),
             deadline,
         )?;
+        self.prover.session.charge(evaluations as u64 / EVALUATIONS_PER_UNIT)?;
         learners
             .iter()
             .flat_map(Learner::hints)

@@ -16,13 +16,14 @@ use crate::lang::int::Int;
 use crate::lang::interp::Input;
 use crate::solver::{Evaluator, Interpretation};
 
+/// Gives the number of values that it computed.
 pub(super) fn observe(
     terms: &Terms,
     (program, product): (&Program, &Product),
     samples: &[Input],
     (learners, hints): (&mut [Learner], &mut Hints),
     deadline: Deadline,
-) -> Result<(), OutOfTime> {
+) -> Result<usize, OutOfTime> {
     let watch = |learner| Watch::new(terms, learner);
     let watches = learners.iter_mut().map(watch).collect();
     let mut tracer = Tracer {
@@ -46,7 +47,7 @@ pub(super) fn observe(
         _ = machine.run(product.code(), &mut tracer);
         total = total.saturating_sub(per_run - machine.fuel);
     }
-    Ok(())
+    Ok(tracer.evaluations)
 }
 
 struct Watch<'a> {

@@ -38,15 +38,22 @@ impl Trip<'_> {
         passed = passed.into_iter().filter_map(|part| self.closed(part)).collect();
         passed.retain(|&part| self.moves(part));
         let passed = self.terms.and(&passed);
-        facts
-            .extend([false, true].into_iter().filter_map(|but_last| self.always(passed, but_last)));
-        facts.extend(facts.first().map(|&all| self.terms.implies(going, all)));
+        facts.extend(self.always(passed, false));
         if going == Term::TRUE {
-            facts.truncate(1);
             return facts;
         }
+        let counter = self.counters[0].0;
+        let moves: &[bool] = match outcomes(self.terms, counter.last)[..] {
+            [_] => &[true],
+            [one, other] if [one, other].contains(&counter.current) => &[false],
+            _ => &[false, true],
+        };
+        if moves.contains(&true) {
+            facts.extend(facts.first().map(|&all| self.terms.implies(going, all)));
+            facts.extend(self.always(passed, true));
+        }
         let (left, leaves) = (self.terms.not(going), self.terms.not(self.goes_on));
-        for has_moved in [false, true] {
+        for &has_moved in moves {
             let at_exit = |trip: &mut Self, term| {
                 let term = trip.closed(term)?;
                 Some(if has_moved { trip.before(term) } else { term })
