@@ -287,6 +287,8 @@ pub(crate) mod search {
     pub(crate) const SIZES: (Range<i64>, usize) = (12..100_001, 8);
     /// The depths of unrolling. Each is about 2.5 times the last, up to the largest usual run.
     pub(crate) const DEPTHS: [usize; 6] = [1, 3, 8, 20, 50, (USUAL_SIZES[1] + OVERRUN) as usize];
+    /// A deeper unrolling gets no second try. Its cost grows too fast for that to be enough.
+    pub(crate) const RETRIED_DEPTH: usize = DEPTHS[2];
     /// The longest concrete run that is solved along: past a buffer of 1,024.
     pub(crate) const LONGEST_UNROLLING: i64 = 1_100;
     /// The trips of one version in an unrolling, beyond a few for each loop: room for that run.

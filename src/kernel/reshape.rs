@@ -190,7 +190,8 @@ fn join(
     if holds(&earlier, |stmt| matches!(stmt, Stmt::Fragment(_))) {
         return Err(Fault::JoinsASummary(name));
     }
-    let may_not_end = |stmt: &Stmt| !matches!(stmt, Stmt::Assign(..) | Stmt::Store(..) | Stmt::If(..));
+    let may_not_end =
+        |stmt: &Stmt| !matches!(stmt, Stmt::Assign(..) | Stmt::Store(..) | Stmt::If(..));
     let surviving = loop {
         match surviving(&earlier, later) {
             Ok(surviving) => break surviving,

@@ -18,7 +18,9 @@ use super::process::{Dialect, Process};
 use super::race::Race;
 use super::sexp::Sexp;
 use crate::core::{Names, Term, Terms};
-use crate::effort::solver::{CVC5_STEPS, EXCERPT_RATIO, EXCERPTS, KEPT_MODELS, PATIENCE, QUERY_WORK, Z3_STEPS};
+use crate::effort::solver::{
+    CVC5_STEPS, EXCERPT_RATIO, EXCERPTS, KEPT_MODELS, PATIENCE, QUERY_WORK, Z3_STEPS,
+};
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::int::Int;
 
@@ -242,7 +244,8 @@ impl Session {
     /// After a failure the process may hold an assertion or owe a reply, so it is not used again.
     fn put(&mut self, terms: &Terms, formula: Term, query: &Query) -> Result<Answer, Halt> {
         self.charge(QUERY_WORK.0 + query.commands.len() as u64 / QUERY_WORK.1)?;
-        let answer = self.push_and_pop(terms, formula, query).inspect_err(|_| self.process = None)?;
+        let answer =
+            self.push_and_pop(terms, formula, query).inspect_err(|_| self.process = None)?;
         if matches!(answer, Answer::Unknown) {
             self.tally.undecided += 1;
             self.charge(PATIENCE.0 * self.limits.effort.unwrap_or(0))?;
@@ -252,7 +255,11 @@ impl Session {
 
     /// Counts work, in units of effort. In a race, time is up when the other thread has news.
     pub(crate) fn charge(&mut self, work: u64) -> Result<(), OutOfTime> {
-        if self.race.as_mut().is_some_and(|race| race.charge(work)) { Err(OutOfTime) } else { Ok(()) }
+        if self.race.as_mut().is_some_and(|race| race.charge(work)) {
+            Err(OutOfTime)
+        } else {
+            Ok(())
+        }
     }
 
     fn push_and_pop(
@@ -362,6 +369,8 @@ impl Session {
         if self.start("ALL")? != Dialect::Z3 {
             return Ok(None);
         }
+        // It seldom ends early, and the other thread's news should not have to wait for it.
+        self.charge(self.limits.effort.unwrap_or(0))?;
         let encoder = Encoder::new(terms, names, Arithmetic::Exact);
         let (commands, names) = encoder.encode_clauses(clauses, &mut self.deadline.ticker())?;
         // With these transformations on, solutions contain quantifiers.

@@ -7,7 +7,7 @@ use super::tactic::{Budget, Ending, Tactic};
 use super::unroll::{Bounds, unroll};
 use crate::effort::search::{
     Batch, FIRST, GUIDE, LONG, LONGEST_RUN, LONGEST_UNROLLING, MANY, MEDIUM_LENGTH, POINTED,
-    SHORTFALL, SMALL, STEPS_PER_TRIP,
+    RETRIED_DEPTH, SHORTFALL, SMALL, STEPS_PER_TRIP,
 };
 use crate::lang::budget::OutOfTime;
 use crate::lang::interp::{self, End, Input};
@@ -122,7 +122,7 @@ impl Tactic for Unrolling {
     fn run(&self, goal: &mut Goal<'_>, budget: Budget) -> Result<Ending, Halt> {
         let solved = match goal.unrolled_at {
             Some(u64::MAX) => return Ok(Ending::Exhausted),
-            Some(effort) if effort >= budget.effort => return Ok(Ending::OutOfEffort),
+            Some(effort) if effort >= budget.effort => Solved::TooHard,
             _ => solve_within(goal, &Bounds::up_to(self.0))?,
         };
         goal.unrolled_at = match solved {
@@ -130,7 +130,7 @@ impl Tactic for Unrolling {
             Solved::NoMoreToFind => Some(u64::MAX),
             Solved::TooHard => Some(budget.effort),
         };
-        Ok(Ending::out_of_effort_if(solved == Solved::TooHard))
+        Ok(Ending::out_of_effort_if(solved == Solved::TooHard && self.0 <= RETRIED_DEPTH))
     }
 }
 

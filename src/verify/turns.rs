@@ -79,9 +79,18 @@ impl<'t, 'a: 't> Pass<'t, '_, 'a> {
             goal.kernel.prover.session.limits = self.budget.limits();
             let (t0, q0) = (std::time::Instant::now(), goal.kernel.solver_queries()); // DEBUG
             let ending = tactic.run(goal, self.budget);
-            if std::env::var_os("DBG").is_some() && t0.elapsed().as_millis() > 4 { eprintln!("== {} #{at} {}ms {}q", self.budget.thorough as u8, t0.elapsed().as_millis(), goal.kernel.solver_queries() - q0); } // DEBUG
+            if std::env::var_os("DBG").is_some() && t0.elapsed().as_millis() > 4 {
+                eprintln!(
+                    "== {} #{at} {}ms {}q",
+                    self.budget.thorough as u8,
+                    t0.elapsed().as_millis(),
+                    goal.kernel.solver_queries() - q0
+                );
+            } // DEBUG
             let (done, has_news) = match &mut goal.kernel.prover.session.race {
-                Some(Race::First(own)) => (std::mem::take(&mut own.done), std::mem::take(&mut own.has_news)),
+                Some(Race::First(own)) => {
+                    (std::mem::take(&mut own.done), std::mem::take(&mut own.has_news))
+                }
                 _ => (0, false),
             };
             // At the time limit, any verdict is better than a stable `unknown`.

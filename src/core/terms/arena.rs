@@ -1,6 +1,7 @@
 //! The arena of terms.
 
 use std::hash::BuildHasher;
+use std::num::NonZeroU32;
 use std::sync::atomic::{AtomicUsize, Ordering};
 
 use hashbrown::HashTable;
@@ -124,13 +125,16 @@ struct Node {
     sort: Sort,
     first_arg: u32,
     arg_count: u32,
+    /// The first term whose newest argument this is. It stands here and not in the table, which
+    /// spares most terms of a long program a miss of the cache.
+    parent: Option<NonZeroU32>,
 }
 
 #[derive(Debug)]
 pub(crate) struct Terms {
     nodes: Vec<Node>,
     args: Vec<Term>,
-    /// Each term with its hash, so that growing the table touches no node.
+    /// Each other term with its hash, so that growing the table touches no node.
     table: HashTable<(u32, Term)>,
     shapes: IndexSet<Vec<Term>, FxBuildHasher>,
     /// Tells this arena from every other, whose terms have the same numbers.
@@ -170,21 +174,24 @@ impl Terms {
 
     /// The term exactly as given, with no rewriting.
     pub(super) fn intern(&mut self, op: Op, sort: Sort, args: &[Term]) -> Term {
-        let hash = FxBuildHasher.hash_one((&op, args)) as u32;
-        let same = |&(other, term): &(u32, Term)| {
-            other == hash
-                && *self.op(term) == op
-                && self.sort(term) == sort
-                && self.args(term) == args
-        };
-        if let Some(&(_, term)) = self.table.find(spread(hash), same) {
-            return term;
-        }
+        let is_it =
+            |term: Term| *self.op(term) == op && self.sort(term) == sort && self.args(term) == args;
         let term = Term(self.nodes.len() as u32);
+        match args.iter().max().map(|newest| (newest, self.nodes[newest.0 as usize].parent)) {
+            Some((newest, None)) => self.nodes[newest.0 as usize].parent = NonZeroU32::new(term.0),
+            Some((_, Some(parent))) if is_it(Term(parent.get())) => return Term(parent.get()),
+            _ => {
+                let hash = FxBuildHasher.hash_one((&op, args)) as u32;
+                let same = |&(other, term): &(u32, Term)| other == hash && is_it(term);
+                if let Some(&(_, known)) = self.table.find(spread(hash), same) {
+                    return known;
+                }
+                self.table.insert_unique(spread(hash), (hash, term), |&(hash, _)| spread(hash));
+            }
+        }
         let (first_arg, arg_count) = (self.args.len() as u32, args.len() as u32);
-        self.nodes.push(Node { op, sort, first_arg, arg_count });
+        self.nodes.push(Node { op, sort, first_arg, arg_count, parent: None });
         self.args.extend_from_slice(args);
-        self.table.insert_unique(spread(hash), (hash, term), |&(hash, _)| spread(hash));
         term
     }
 

@@ -6,7 +6,7 @@ pub(crate) enum Guesses {
     Copies,
     /// Equalities between any two variables.
     Equalities,
-    /// For a loop alone: also bounds, and closed forms of what it computes.
+    /// Also linear relations and a few bounds of scalars, and closed forms for a loop alone.
     Closed,
     /// Also linear relations between cells and calls, in each phase and each range of cells.
     Linear,

@@ -22,7 +22,7 @@ pub(crate) struct Learner {
     pub(super) classes: Classes,
     pub(super) scalars: Table,
     pub(super) cells: Table,
-    /// Whether the guesses have a form for all that the loop computes, or it holds other loops.
+    /// Whether it has a partner, holds other loops, or has a closed form for all that it computes.
     pub(super) is_described: bool,
     /// Candidates that stand or fall whole, and whether each still stands.
     pub(super) extras: Vec<(Term, Option<HintId>, bool)>,
@@ -103,7 +103,7 @@ pub(super) fn learners(
                 )?);
             }
         }
-        let mut is_described = !outermost_loops(&repeat.body).is_empty();
+        let mut is_described = !is_alone(at) || !outermost_loops(&repeat.body).is_empty();
         if is_alone(at) {
             let forms = closed::guesses(terms, names, (repeat, live), &entries, deadline)?;
             is_described |= forms.is_complete;

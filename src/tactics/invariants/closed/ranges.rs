@@ -4,6 +4,7 @@ use rustc_hash::FxHashMap;
 
 use super::trip::{Index, Moving, Trip, replaced};
 use crate::core::{Operator, Sort, Term};
+use crate::lang::int::Int;
 use crate::tactics::skim::{conjuncts, outcomes};
 
 impl Trip<'_> {
@@ -90,6 +91,16 @@ impl Trip<'_> {
             let next = self.filled_in(own.next);
             let stays = self.terms.equal(next, own.current);
             facts.extend(self.always(stays, false));
+            // A variable that keeps the latest position is at or past each that it has kept.
+            let (counter, step) = self.counters[0].clone();
+            let is_position =
+                |&value: &Term| self.terms.linear(value).coefficient(counter.current) == Int::ONE;
+            if outcomes(self.terms, next).iter().any(is_position) {
+                let (low, high) =
+                    if step.is_negative() { (own.current, next) } else { (next, own.current) };
+                let is_past = self.terms.at_most(low, high);
+                facts.extend(self.always(is_past, false));
+            }
             let first = replaced(self.terms, next, &olds);
             origins.push([own.old, first].map(|value| self.terms.equal(own.current, value)));
         }
