@@ -95,28 +95,6 @@ pub(super) fn attempt(
         let mut houdini = houdini(goal, product, guessing);
         (found, is_provisional, trail) = (houdini.find()?, houdini.is_provisional, houdini.trail);
     }
-    if let Some(level) = std::env::var_os("DBG") {
-        let mut l = lemma.clone();
-        if let (Some(product), Leaf::Product(pairings), Some(inv)) = (
-            &product,
-            &mut l.leaf,
-            trail.inductive.as_ref().or(trail.shortfall.as_ref().map(|s| &s.0)),
-        ) {
-            annotate(&goal.kernel.prover.terms, (goal.program, product.names()), pairings, inv);
-        }
-        eprintln!(
-            "  attempt {:?} {:?} {} q={} {}",
-            guessing.guesses,
-            plan.fusing,
-            match &found {
-                Found::Invariants(_) => "found",
-                Found::TooWeak(_) => "weak",
-                _ => "unanswered",
-            },
-            goal.kernel.solver_queries(),
-            if level == "2" { l.to_string() } else { String::new() }
-        );
-    } // DEBUG
     if let Found::Invariants(invariants) = &found {
         if let (Some(product), Leaf::Product(pairings)) = (&product, &mut lemma.leaf) {
             annotate(

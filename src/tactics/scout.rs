@@ -64,17 +64,9 @@ impl<'t, 'a: 't> Scout<'t, 'a> {
             (copy.replays, copy.samples, copy.unrolled_at) = findings;
             let session = &mut copy.kernel.prover.session;
             (session.is_patient, session.race) = (is_patient, Some(Race::Second(runner)));
-            for (_at, tactic) in own {
+            for (_, tactic) in own {
                 copy.kernel.prover.session.limits = budget.limits();
-                let t0 = std::time::Instant::now(); // DEBUG
                 let (before, ending) = (known(copy), tactic.run(copy, budget));
-                if std::env::var_os("DBG").is_some() && t0.elapsed().as_millis() > 4 {
-                    eprintln!(
-                        "== S#{_at} {}ms {}q",
-                        t0.elapsed().as_millis(),
-                        copy.kernel.solver_queries()
-                    );
-                } // DEBUG
                 let (is_last, has_news) =
                     (ending.is_err() || copy.is_decided(), known(copy) > before);
                 let (lemmas, replays) = (copy.kernel.accepted(), copy.replays.clone());

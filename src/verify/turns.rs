@@ -77,16 +77,7 @@ impl<'t, 'a: 't> Pass<'t, '_, 'a> {
     fn run(&mut self, goal: &mut Goal<'a>, at: usize, tactic: &dyn Tactic) -> Result<(), Halt> {
         loop {
             goal.kernel.prover.session.limits = self.budget.limits();
-            let (t0, q0) = (std::time::Instant::now(), goal.kernel.solver_queries()); // DEBUG
             let ending = tactic.run(goal, self.budget);
-            if std::env::var_os("DBG").is_some() && t0.elapsed().as_millis() > 4 {
-                eprintln!(
-                    "== {} #{at} {}ms {}q",
-                    self.budget.thorough as u8,
-                    t0.elapsed().as_millis(),
-                    goal.kernel.solver_queries() - q0
-                );
-            } // DEBUG
             let (done, has_news) = match &mut goal.kernel.prover.session.race {
                 Some(Race::First(own)) => {
                     (std::mem::take(&mut own.done), std::mem::take(&mut own.has_news))

@@ -43,7 +43,7 @@ impl Interpretation for OnInput<'_> {
         value
     }
 
-    fn cell(&mut self, array: Term, index: &Int) -> Int {
+    fn cell(&mut self, _: Term, array: Term, index: &Int) -> Int {
         let Some(Symbol::Input(slot)) = self.terms.as_symbol(array) else {
             return Int::ZERO;
         };
