@@ -48,6 +48,15 @@ fn format_1_is_still_read_and_written() {
 }
 
 #[test]
+fn the_other_forms_of_format_1_are_still_read_and_written() {
+    let (scenario, proof) = (fixture("reordered.merge"), fixture("reordered.proof"));
+    check(&scenario, &proof, &["--total"]).exits(0);
+    check(&scenario, &proof, &["--audit"]).exits(0);
+    let certificate = Certificate::parse("reordered.proof", &proof).unwrap();
+    assert_eq!(Certificate::parse("again.proof", certificate.to_string()).unwrap(), certificate);
+}
+
+#[test]
 fn an_audit_accepts_every_rule_and_asks_more() {
     let (scenario, proof) = (fixture("scenario.merge"), fixture("every-rule.proof"));
     let [plain, audited] = [&["--format=json"][..], &["--format=json", "--audit"]].map(|options| {

@@ -25,7 +25,7 @@ fn it_needs_its_fact_about_every_cell() {
 
 #[test]
 fn it_does_not_prove_a_merge_that_misses_a_cell() {
-    check(&PEAK.replace("i >= 0", "i > 0"), PROOF).exits(1).says("rejected");
+    check(&PEAK.replace("rival := n - 1", "rival := n - 2"), PROOF).exits(1).says("rejected");
 }
 
 #[test]
@@ -37,7 +37,7 @@ fn test_completes_the_lemmas_beside_a_scenario() {
     sandbox.run(&["test", "."]).exits(0);
     sandbox.run(&["test", ".", "--strategy=product"]).exits(1).says("unknown");
 
-    sandbox.write("peak.merge", PEAK.replace("i >= 0", "i > 0"));
+    sandbox.write("peak.merge", PEAK.replace("rival := n - 1", "rival := n - 2"));
     sandbox.run(&["test", "."]).exits(1).says("conflict");
     sandbox.write("peak.proof", "mergeproof proof 1 prove");
     sandbox.run(&["test", "."]).exits(2).says("peak.proof");

@@ -143,6 +143,49 @@ fn two_loops_are_fused_only_if_the_trips_that_change_places_commute() {
 }
 
 #[test]
+fn a_join_takes_along_only_statements_that_end_and_feed_nothing_later() {
+    let code = "while (i < n) { i++; } r := i; i := 0; while (i < m) { i++; } out[0] := r - i;";
+    for (old, new, expected) in [
+        ("r := i;", "if (i > 3) { r := i; } else { t[i] := 1; }", "Proved"),
+        ("r := i;", "assume i > 3;", "NotIndependent"),
+        ("r := i;", &"r += i;".repeat(9), "NotIndependent"),
+        ("i < m", "i < r", "NotIndependent"),
+        ("{ i++; } out", "{ i++; r := 0; } out", "NotIndependent"),
+    ] {
+        assert_eq!(step(&code.replace(old, new), "join"), expected, "{new}");
+    }
+    let body = "join merge#1; product { loops merge#1 {
+        invariant _i_copy1@merge == i@merge && 0 <= i@merge && i@merge <= n;
+    } }";
+    let twice = format!("assume n == m && n >= 0; i := 0; {code}");
+    assert_eq!(checked("out[0] := 0;", &twice, body), "Proved");
+    assert_eq!(
+        checked("out[0] := 0;", &twice.replace("r := i", "r := 0 - i"), body),
+        "Postcondition"
+    );
+}
+
+#[test]
+fn a_quantifier_is_known_wherever_it_stands() {
+    let all = "(forall k in 0..n :: v[k] > 0)";
+    for (claim, old, new) in [
+        ("!ALL || n <= 2 || v[2] > 0", "n <= 2", "n < 2"),
+        ("ALL || n > 0", "n > 0", "n > 1"),
+        ("(ALL ? v[0] : 1) > 0 || n <= 0", "n <= 0", "n < 0"),
+        ("ALL == (forall j in 1..n + 1 :: v[j - 1] >= 1)", "n + 1", "n"),
+    ] {
+        let answers = [claim, &claim.replace(old, new)].map(|claim| {
+            checked(
+                "out[0] := 1;",
+                &format!("out[0] := {};", claim.replace("ALL", all)),
+                "execute;",
+            )
+        });
+        assert_eq!(answers, ["Proved", "Postcondition"], "{claim}");
+    }
+}
+
+#[test]
 fn a_chase_makes_only_trips_that_its_loop_would_make() {
     let base = "for (i := 0; i < n; i++) { h := f(h, i); } out[0] := h;";
     let merge = "for (i := 0; i + 1 < n; i += 2) { h := f(f(h, i), i + 1); }

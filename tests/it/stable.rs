@@ -34,6 +34,20 @@ fn the_number_of_threads_changes_nothing() {
 }
 
 #[test]
+fn the_same_thread_wins_each_race() {
+    let sandbox = Sandbox::with(&[]);
+    for name in ["reorder-brighten-by-columns", "split-sum-from-both-ends"] {
+        let path = project_path("tests/scenarios/frontier").join(name).with_extension("merge");
+        let run = || {
+            let mut verify = sandbox.command(&["verify", "--stable", "--proof=-", "--timeout=120"]);
+            Finished::of(verify.arg(&path)).exits(0).stdout
+        };
+        let (alone, (first, second)) = (run(), rayon::join(run, run));
+        assert_eq!([&first, &second], [&alone; 2]);
+    }
+}
+
+#[test]
 fn a_report_at_the_time_limit_does_not_tell_how_far_the_search_got() {
     let sandbox = Sandbox::with(&[("s.merge", OUT_OF_REACH)]);
     let run =
