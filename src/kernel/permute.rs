@@ -27,9 +27,6 @@ use crate::core::{
 };
 use crate::lang::budget::{Deadline, MAX_INLINED_NODES, MAX_NESTING};
 
-/// In one lemma. Each keeps a copy of its version for the obligation.
-const MAX_PERMUTATIONS: usize = 100;
-
 /// Changes the code, and notes that the points are still to be shown to commute.
 pub(super) fn permute(
     goal: &mut Subgoal<'_>,
@@ -47,6 +44,11 @@ pub(super) fn permute(
     });
     if has_follower {
         return Err(Fault::PermutedTooLate.into());
+    }
+    // Each step keeps a copy of its version for the obligation, so the copies share one allowance.
+    let room = nodes(goal.program.code(name.version)) + MAX_INLINED_NODES;
+    if goal.reorderings.iter().map(|own| nodes(&own.code)).sum::<usize>() > room {
+        return Err(Fault::TooLarge.into());
     }
     let before = code.clone();
     let (block, at) = place(code, name).ok_or(Fault::NoSuchLoop(name))?;
@@ -68,9 +70,8 @@ pub(super) fn permute(
     new.extend(scratch.into_iter().map(|var| Stmt::Assign(var, Expr::Var(copies[&var]))));
     block.splice(at..at, new);
 
-    let room = nodes(goal.program.code(name.version)) + MAX_INLINED_NODES;
     let is_crowded = number_copies(code, &mut FxHashMap::default()) > 2 * MAX_NESTING;
-    if is_crowded || nodes(code) > room || goal.reorderings.len() == MAX_PERMUTATIONS {
+    if is_crowded || nodes(code) > room {
         return Err(Fault::TooLarge.into());
     }
     goal.reorderings.push(Reordering { step, code: before, name, how, nests, between, kept });

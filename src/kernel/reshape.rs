@@ -192,14 +192,16 @@ fn join(
     }
     let may_not_end =
         |stmt: &Stmt| !matches!(stmt, Stmt::Assign(..) | Stmt::Store(..) | Stmt::If(..));
+    let mut first_clash = None;
     let surviving = loop {
-        match surviving(&earlier, later) {
+        let clash = match surviving(&earlier, later) {
             Ok(surviving) => break surviving,
-            Err(var) if earlier.len() > MAX_EPILOGUE || holds(&later[..1], may_not_end) => {
-                return Err(Fault::NotIndependent(names.spell_var(var)));
-            }
-            Err(_) => earlier.extend(later.split_off_first().cloned()),
+            Err(var) => *first_clash.get_or_insert(var),
+        };
+        if earlier.len() > MAX_EPILOGUE || holds(&later[..1], may_not_end) {
+            return Err(Fault::NotIndependent(names.spell_var(clash)));
         }
+        earlier.extend(later.split_off_first().cloned());
     };
     let clashing: BTreeSet<Var> = written(&earlier).union(&written(later)).copied().collect();
     let mut copy = |&var: &Var| {

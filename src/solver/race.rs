@@ -11,6 +11,8 @@ enum Word {
     Worked(u64),
     /// A task is done, and whether it found something.
     Done(bool),
+    /// The clock cut a query short, so the words that follow may differ between runs.
+    Overran,
 }
 
 /// The second thread's end.
@@ -25,6 +27,7 @@ pub(crate) struct Watcher {
     pub(crate) done: usize,
     /// Whether one of those found something.
     pub(crate) has_news: bool,
+    has_overrun: bool,
 }
 
 pub(crate) enum Race {
@@ -34,7 +37,10 @@ pub(crate) enum Race {
 
 pub(crate) fn race() -> (Watcher, Runner) {
     let (sender, words) = mpsc::channel();
-    (Watcher { words, lead: HEAD_START, done: 0, has_news: false }, Runner(sender))
+    (
+        Watcher { words, lead: HEAD_START, done: 0, has_news: false, has_overrun: false },
+        Runner(sender),
+    )
 }
 
 impl Race {
@@ -50,6 +56,16 @@ impl Race {
         matches!(self, Race::First(Watcher { has_news: true, .. }))
     }
 
+    pub(super) fn tell_of_overrun(&self) {
+        if let Race::Second(runner) = self {
+            _ = runner.0.send(Word::Overran);
+        }
+    }
+
+    pub(super) fn has_heard_of_overrun(&self) -> bool {
+        matches!(self, Race::First(Watcher { has_overrun: true, .. }))
+    }
+
     pub(crate) fn finish_task(&self, has_news: bool) {
         if let Race::Second(runner) = self {
             _ = runner.0.send(Word::Done(has_news));
@@ -63,6 +79,7 @@ impl Watcher {
         match self.words.recv() {
             Ok(Word::Worked(work)) => self.lead += work.cast_signed(),
             Ok(Word::Done(has_news)) => (self.done, self.has_news) = (self.done + 1, has_news),
+            Ok(Word::Overran) => self.has_overrun = true,
             Err(_) => return false,
         }
         true

@@ -255,11 +255,10 @@ impl Session {
 
     /// Counts work, in units of effort. In a race, time is up when the other thread has news.
     pub(crate) fn charge(&mut self, work: u64) -> Result<(), OutOfTime> {
-        if self.race.as_mut().is_some_and(|race| race.charge(work)) {
-            Err(OutOfTime)
-        } else {
-            Ok(())
-        }
+        let Some(race) = &mut self.race else { return Ok(()) };
+        let has_news = race.charge(work);
+        self.tally.has_overrun |= race.has_heard_of_overrun();
+        if has_news { Err(OutOfTime) } else { Ok(()) }
     }
 
     fn push_and_pop(
@@ -316,7 +315,10 @@ impl Session {
             .map(|effort| Duration::from_millis(PATIENCE.0 * effort + PATIENCE.1));
         let deadline = patience.map_or(self.deadline, |patience| self.deadline.within(patience));
         let reply = self.exchange(&format!("{limit}{script}"), 1, deadline);
-        self.tally.has_overrun |= matches!(reply, Ok(None));
+        if matches!(reply, Ok(None)) {
+            self.tally.has_overrun = true;
+            self.race.iter().for_each(Race::tell_of_overrun);
+        }
         let word = reply.as_ref().ok().and_then(|replies| replies.as_ref()?[0].atom());
         let status =
             word.filter(|word| matches!(*word, "sat" | "unsat")).unwrap_or("unknown").to_owned();

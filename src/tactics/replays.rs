@@ -60,13 +60,19 @@ impl<'a> Replays<'a> {
             .for_each(|(name, own)| _ = self.conflicts.entry(name).or_insert(own));
         self.all_finished |= other.all_finished;
         self.merge_stopped = self.merge_stopped.take().or(other.merge_stopped);
+        other.postponed.iter().for_each(|input| self.postpone(input));
+    }
+
+    fn postpone(&mut self, input: &Input) {
+        if self.postponed.len() < MAX_POSTPONED && !self.postponed.contains(input) {
+            self.postponed.push(input.clone());
+        }
     }
 
     /// For an input that seldom shows a conflict, and so is not worth a long run yet.
     pub(super) fn run_or_postpone(&mut self, input: &Input) -> Result<(), OutOfTime> {
-        let is_new = self.postponed.len() < MAX_POSTPONED && !self.postponed.contains(input);
-        if self.run(input, MANY.1)? >= MANY.1 && is_new {
-            self.postponed.push(input.clone());
+        if self.run(input, MANY.1)? >= MANY.1 {
+            self.postpone(input);
         }
         Ok(())
     }

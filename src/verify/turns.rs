@@ -50,6 +50,7 @@ pub(super) fn take_turns(
                 }
             }
             pass.take_reports(goal, usize::MAX)?;
+            goal.kernel.prover.session.race = None;
             turns = if goal.is_decided() { break } else { pass.again };
         }
         Ok(())

@@ -119,6 +119,16 @@ fn only_a_rectangle_of_counted_loops_is_interchanged() {
 }
 
 #[test]
+fn the_copies_that_permutations_keep_are_bounded() {
+    let code = format!("while (x > 0) {{ x--; {} }} {}", "y++;".repeat(100), by_rows("out[j]++;"));
+    let body = format!(
+        "peel base#1 by 1000; {} execute;",
+        "interchange base#2; interchange base#3;".repeat(4)
+    );
+    assert_eq!(checked(&code, &code, &body), "TooLarge");
+}
+
+#[test]
 fn two_loops_are_fused_only_if_the_trips_that_change_places_commute() {
     let code = "for (i := 0; i < n; i++) { t[i] := t[i - 1] + v[i]; }
         s := 1; for (i := 0; i < m; i++) { s := f(s, t[i]); } out[0] := s;";

@@ -76,6 +76,24 @@ fn a_slow_solver_gives_the_report_of_a_quick_one() {
     assert!(sandbox.path("q/second-run").is_dir());
 }
 
+#[cfg(unix)]
+#[test]
+fn a_slow_second_solver_does_not_change_the_proof() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let scenario = project_path("tests/scenarios/relational/chain-contains-then-index.merge");
+    let sandbox = Sandbox::with(&[("s.merge", &fs::read_to_string(scenario).unwrap())]);
+    let solver = crate::support::solver_path();
+    let slow = format!("./slow-{}", solver.file_name().unwrap().display());
+    let script =
+        format!("#!/bin/sh\nmkdir first 2>&- || sleep 1\nexec '{}' \"$@\"\n", solver.display());
+    sandbox.write(&slow, script);
+    fs::set_permissions(sandbox.path(&slow), fs::Permissions::from_mode(0o755)).unwrap();
+    let verify = ["verify", "s.merge", "--stable", "--proof=-", "--timeout=120"];
+    let slowly = sandbox.run(&[&verify[..], &["--solver", &slow]].concat());
+    assert_eq!(slowly.exits(0).stdout, sandbox.run(&verify).exits(0).stdout);
+}
+
 #[test]
 fn a_saved_query_is_named_after_its_obligation() {
     let sandbox = Sandbox::with(&[]);

@@ -107,7 +107,11 @@ fn a_fact_about_every_cell_must_hold_at_every_cell() {
 
 #[test]
 fn spacer_finds_an_invariant_that_no_template_has() {
-    let base = "x := 0; y := 0; for (i := 0; i < n; i++) { x += v[i] > 0 ? 3 : 1; y += v[i] > 5 ? 1 : 2; } out[0] := x <= 3 * y;";
+    let base = "x := 0; y := 0;
+        for (i := 0; i < n; i++) {
+            d := v[i] > 0 ? v[i] : 1; x += w[i] > 0 ? 3 * d : d; y += w[i] > 5 ? d : 2 * d;
+        }
+        out[0] := y > 100 || x <= 300;";
     let solver = crate::solver::SolverChoice::named(crate::solver::install().unwrap());
     let options =
         Options { solver, timeout: std::time::Duration::from_secs(120), ..Options::default() };

@@ -33,7 +33,7 @@ pub(super) fn lemma(kernel: &mut Kernel<'_>, random: &mut Rng) -> Lemma {
     }
     let goal = kernel.subgoal(&claims, &steps).unwrap();
     let leaf = match random.u8(..8) {
-        0 if goal.versions.len() == 2 => {
+        0 | 7 if goal.versions.len() == 2 => {
             steps.push(Rule::Slice(Keep::Assumes));
             Leaf::Identical
         }
