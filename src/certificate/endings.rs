@@ -1,10 +1,9 @@
 //! The nodes of a certificate that are about how runs end. `docs/total.md` has their meaning.
 
 use super::formula::Formula;
-use super::tree::{Leaf, Rule, Variable};
+use super::tree::{Callee, Leaf, Returning, Rule};
 use crate::core::LoopName;
 use crate::lang::interp::Input;
-use crate::lang::syntax::ast::Name;
 use crate::lang::version::Version;
 
 /// A claim about how runs end, and its derivation.
@@ -42,43 +41,6 @@ pub struct Ranking {
     pub name: LoopName,
     /// Integers, over the variables of the loop's version. All negative values count as one.
     pub measures: Vec<Formula>,
-}
-
-/// A version's recursive definition. It displays as `depth@merge`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Callee {
-    /// Its name in the source.
-    pub name: Name,
-    /// A version that defines it.
-    pub version: Version,
-}
-
-/// That some calls of a recursive definition return.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct Returning {
-    /// The definition.
-    pub callee: Callee,
-    /// What the inputs of those calls satisfy.
-    pub when: Vec<Formula>,
-    /// Why they return.
-    pub descent: Descent,
-}
-
-/// What gets smaller from a call to the calls that it makes.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-#[non_exhaustive]
-pub enum Descent {
-    /// These measures of its inputs, as in a [`Ranking`].
-    Measures(Vec<Formula>),
-    /// A call of another definition, which is known to return. In each pair the leader's is second.
-    Follows {
-        /// That definition.
-        leader: Callee,
-        /// The inputs that the two calls have in common.
-        inputs: Vec<(Variable, Variable)>,
-        /// The outputs that they then have in common.
-        outputs: Vec<(Variable, Variable)>,
-    },
 }
 
 /// An input that breaks the total claim, and why each run that goes on for ever does.

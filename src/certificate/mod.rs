@@ -25,14 +25,11 @@ mod write;
 mod write_endings;
 
 pub use crate::core::LoopName;
-pub use endings::{
-    Callee, Descent, Divergence, EndingClaim, EndingLemma, Ranking, Recurrence, Refutation,
-    Returning,
-};
+pub use endings::{Divergence, EndingClaim, EndingLemma, Ranking, Recurrence, Refutation};
 pub use formula::Formula;
 pub use root::Certificate;
 pub use tree::{
-    Chase, Choice, Claim, Contract, Definition, Keep, Leaf, Lemma, Pairing, Part, Permutation,
-    Position, Relation, Reshape, Rule, Value, Variable, Wait,
+    Callee, Chase, Choice, Claim, Contract, Definition, Descent, Keep, Leaf, Lemma, Pairing, Part,
+    Permutation, Position, Relation, Reshape, Returning, Rule, Value, Variable, Wait,
 };
 pub(crate) use write::commented;

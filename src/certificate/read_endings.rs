@@ -1,13 +1,10 @@
 //! Reads the lemmas about endings, and refutations.
 
-use super::endings::{
-    Callee, Descent, Divergence, EndingClaim, EndingLemma, Ranking, Recurrence, Refutation,
-    Returning,
-};
+use super::endings::{Divergence, EndingClaim, EndingLemma, Ranking, Recurrence, Refutation};
 use super::formula::Formula;
 use super::read::Reader;
 use super::tokens::{Read, Token};
-use super::tree::Part;
+use super::tree::{Callee, Descent, Part, Returning};
 use crate::lang::budget::MAX_LITERAL_DIGITS;
 use crate::lang::int::Int;
 use crate::lang::interp::{Input, Slot};

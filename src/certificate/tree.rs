@@ -76,7 +76,7 @@ pub enum Rule {
     Induction(Vec<Contract>),
     /// Proves that calls return, so that a formula may make calls that no version does. Such steps
     /// in a row are proved together.
-    Return(super::Returning),
+    Return(Returning),
 }
 
 /// What holds of a recursive call, or of two calls of different versions, whenever they return.
@@ -124,6 +124,43 @@ pub enum Permutation {
     Interchange,
     /// Each of its trips is followed by one of the next loop of its block.
     Fuse,
+}
+
+/// A version's recursive definition. It displays as `depth@merge`.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Callee {
+    /// Its name in the source.
+    pub name: Name,
+    /// A version that defines it.
+    pub version: Version,
+}
+
+/// That some calls of a recursive definition return.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub struct Returning {
+    /// The definition.
+    pub callee: Callee,
+    /// What the inputs of those calls satisfy.
+    pub when: Vec<Formula>,
+    /// Why they return.
+    pub descent: Descent,
+}
+
+/// What gets smaller from a call to the calls that it makes.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Descent {
+    /// These measures of its inputs, as in a loop's ranking.
+    Measures(Vec<Formula>),
+    /// A call of another definition, which is known to return. In each pair the leader's is second.
+    Follows {
+        /// That definition.
+        leader: Callee,
+        /// The inputs that the two calls have in common.
+        inputs: Vec<(Variable, Variable)>,
+        /// The outputs that they then have in common.
+        outputs: Vec<(Variable, Variable)>,
+    },
 }
 
 /// A rule that closes a goal.

@@ -2,10 +2,9 @@
 
 use std::fmt::{self, Display, Formatter};
 
-use super::endings::{
-    Callee, Descent, Divergence, EndingClaim, Ranking, Recurrence, Refutation, Returning,
-};
+use super::endings::{Divergence, EndingClaim, Ranking, Recurrence, Refutation};
 use super::formula::Formula;
+use super::tree::{Callee, Descent, Returning};
 use super::write::list;
 use crate::lang::interp::Slot;
 

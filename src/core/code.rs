@@ -343,3 +343,30 @@ pub(crate) fn mentioned(block: &[Stmt]) -> BTreeSet<Var> {
     });
     vars
 }
+
+/// The first of `surviving` whose value the code may read. Removes those that it certainly
+/// overwrites. A store keeps the array's other cells, and so reads it.
+pub(crate) fn first_read(code: &[Stmt], surviving: &mut BTreeSet<Var>) -> Option<Var> {
+    for stmt in code {
+        let mut reads = Vec::from_iter(stmt.target().filter(|_| matches!(stmt, Stmt::Store(..))));
+        stmt.expressions().for_each(|expr| expr.each_var(&mut |var| reads.push(var)));
+        if let Some(var) = reads.into_iter().find(|var| surviving.contains(var)) {
+            return Some(var);
+        }
+        if let Stmt::Assign(var, _) = stmt {
+            surviving.remove(var);
+            continue;
+        }
+        // A loop has an empty second block, which stands for making no trip.
+        let mut either = BTreeSet::new();
+        for block in stmt.blocks() {
+            let mut after = surviving.clone();
+            if let Some(var) = first_read(block, &mut after) {
+                return Some(var);
+            }
+            either.append(&mut after);
+        }
+        *surviving = either;
+    }
+    None
+}

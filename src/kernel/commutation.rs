@@ -1,30 +1,13 @@
 //! The obligation of a permutation: any two points that change places commute.
 
 use super::counterexample::of_formula;
-use super::nest::Nest;
+use super::nest::Reordering;
 use super::prover::Prover;
 use super::rejection::{Error, Obligation};
 use super::theory::Theory;
 use crate::certificate::{Part, Permutation};
-use crate::core::{
-    Block, Executor, Hooks, Loop, LoopName, Names, Sort, Symbol, Term, Unbound, Var, written,
-};
+use crate::core::{Executor, Hooks, Loop, Names, Sort, Symbol, Term, Unbound, Var, written};
 use crate::lang::budget::OutOfTime;
-
-#[derive(Clone)]
-pub(super) struct Reordering {
-    pub(super) step: usize,
-    /// The whole version before the step, for what it assumes on the way to the loop.
-    pub(super) code: Block,
-    pub(super) name: LoopName,
-    pub(super) how: Permutation,
-    /// Where the point that ran earlier comes from, and the one that ran later.
-    pub(super) nests: [Nest; 2],
-    /// What runs before the later nest starts, and not before the earlier.
-    pub(super) between: Block,
-    /// The variables on which the two orders must agree.
-    pub(super) kept: Vec<Var>,
-}
 
 pub(super) fn prove_commutations(
     prover: &mut Prover,

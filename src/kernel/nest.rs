@@ -2,8 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use super::reshape::first_read;
-use crate::core::{Block, Expr, Loop, Operator, Stmt, Var, each_statement, written};
+use crate::certificate::Permutation;
+use crate::core::{
+    Block, Expr, Loop, LoopName, Operator, Stmt, Var, each_statement, first_read, written,
+};
 
 /// `prologue; while cond { ..; counter := counter + step }`.
 #[derive(Clone)]
@@ -23,6 +25,22 @@ pub(super) struct Nest {
     pub(super) work: Block,
     /// The counters, and what the prologues assign.
     pub(super) indices: BTreeSet<Var>,
+}
+
+/// A step that has changed the order of points, which are still to be shown to commute.
+#[derive(Clone)]
+pub(super) struct Reordering {
+    pub(super) step: usize,
+    /// The whole version before the step, for what it assumes on the way to the loop.
+    pub(super) code: Block,
+    pub(super) name: LoopName,
+    pub(super) how: Permutation,
+    /// Where the point that ran earlier comes from, and the one that ran later.
+    pub(super) nests: [Nest; 2],
+    /// What runs before the later nest starts, and not before the earlier.
+    pub(super) between: Block,
+    /// The variables on which the two orders must agree.
+    pub(super) kept: Vec<Var>,
 }
 
 impl Nest {

@@ -16,8 +16,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::FxHashMap;
 
-use super::commutation::Reordering;
-use super::nest::Nest;
+use super::nest::{Nest, Reordering};
 use super::rejection::{Error, Fault};
 use super::reshape::{nodes, number_copies, trips};
 use super::subgoal::Subgoal;

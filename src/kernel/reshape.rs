@@ -11,7 +11,8 @@ use super::rejection::{Error, Fault};
 use super::subgoal::Subgoal;
 use crate::certificate::Reshape;
 use crate::core::{
-    Block, Expr, Loop, LoopId, LoopName, Names, Stmt, Var, each_statement, mentioned, written,
+    Block, Expr, Loop, LoopId, LoopName, Names, Stmt, Var, each_statement, first_read, mentioned,
+    written,
 };
 use crate::lang::budget::{Deadline, MAX_INLINED_NODES, MAX_NESTING};
 
@@ -234,31 +235,4 @@ fn surviving(earlier: &[Stmt], later: &[Stmt]) -> Result<BTreeSet<Var>, Var> {
     let mut surviving = written(earlier);
     let needed = first_read(later, &mut surviving);
     needed.or(surviving.intersection(&written(later)).next().copied()).map_or(Ok(surviving), Err)
-}
-
-/// The first of `surviving` whose value the code may read. Removes those that it certainly
-/// overwrites. A store keeps the array's other cells, and so reads it.
-pub(super) fn first_read(code: &[Stmt], surviving: &mut BTreeSet<Var>) -> Option<Var> {
-    for stmt in code {
-        let mut reads = Vec::from_iter(stmt.target().filter(|_| matches!(stmt, Stmt::Store(..))));
-        stmt.expressions().for_each(|expr| expr.each_var(&mut |var| reads.push(var)));
-        if let Some(var) = reads.into_iter().find(|var| surviving.contains(var)) {
-            return Some(var);
-        }
-        if let Stmt::Assign(var, _) = stmt {
-            surviving.remove(var);
-            continue;
-        }
-        // A loop has an empty second block, which stands for making no trip.
-        let mut either = BTreeSet::new();
-        for block in stmt.blocks() {
-            let mut after = surviving.clone();
-            if let Some(var) = first_read(block, &mut after) {
-                return Some(var);
-            }
-            either.append(&mut after);
-        }
-        *surviving = either;
-    }
-    None
 }

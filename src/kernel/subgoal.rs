@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashSet;
 
-use super::commutation::Reordering;
+use super::nest::Reordering;
 use super::rejection::{Error, Fault};
 use super::theory::Theory;
 use crate::certificate::{Claim, Part, Relation, Variable};

@@ -2,7 +2,7 @@
 
 use super::loop_summary::{Summarise, summarise};
 use crate::core::{
-    Executor, Func, Hooks, Loop, Names, Op, Procedure, Sort, Symbol, Term, Terms, Unbound,
+    Executor, Expr, Func, Hooks, Loop, Names, Op, Procedure, Sort, Symbol, Term, Terms, Unbound,
 };
 use crate::lang::budget::{Deadline, OutOfTime};
 
@@ -121,4 +121,14 @@ impl Hooks for Assumed {
     fn assume(&mut self, executor: &mut Executor<'_>, cond: Term) {
         self.0.push(executor.terms.implies(executor.path, cond));
     }
+}
+
+/// Expressions, on a call's inputs. Any other variable has its value at the start of the program.
+pub(super) fn at_call(terms: &mut Terms, names: &Names, call: &Call, exprs: &[Expr]) -> Vec<Term> {
+    let (own, mut executor) =
+        (names.procedure(call.0), Executor::new(terms, names, Unbound::Input, Deadline::NEVER));
+    for (slot, &value) in own.inputs.iter().zip(&call.1) {
+        executor.assign(slot.of(own.version), value);
+    }
+    exprs.iter().map(|expr| executor.evaluate(expr)).collect()
 }

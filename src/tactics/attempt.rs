@@ -3,12 +3,12 @@
 use std::rc::Rc;
 
 use super::annotate::annotate;
+use super::budget::Ending;
 use super::evidence::{Evidence, Trail};
 use super::goal::Goal;
 use super::invariants::{Found, GoalCheck, Guesses, Houdini};
 use super::obstacle::{Obstacle, Setback};
 use super::plan::Plan;
-use super::tactic::Ending;
 use crate::certificate::{Leaf, Lemma};
 use crate::core::{Output, Term};
 use crate::kernel::{Error, Fault, Product};

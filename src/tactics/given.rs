@@ -1,7 +1,8 @@
 //! A certificate that was written earlier, as a tactic.
 
+use super::budget::{Budget, Ending};
 use super::goal::Goal;
-use super::tactic::{Budget, Ending, Tactic};
+use super::tactic::Tactic;
 use crate::certificate::Certificate;
 use crate::solver::{Halt, Limits};
 

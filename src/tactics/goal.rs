@@ -8,12 +8,12 @@ use std::sync::Arc;
 use indexmap::IndexMap;
 use rustc_hash::FxHashMap;
 
+use super::budget::Ending;
 use super::inputs::Inputs;
 use super::invariants::{DroppedHint, Guesses, Hints};
 use super::obstacle::Obstacle;
 use super::replays::Replays;
 use super::samples::Samples;
-use super::tactic::Ending;
 use crate::certificate::{Claim, Lemma, Relation, Rule, Variable};
 use crate::core::{Output, Procedure, Program, Slot};
 use crate::effort::search::MODEL_FUEL;

@@ -3,13 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::attempt::{Guessing, attempt, houdini, outline};
+use super::budget::{Budget, Ending};
 use super::goal::Goal;
 use super::invariants::{Contracts, GoalCheck, Guesses, hinted_calls};
 use super::paper::lockstep;
 use super::plans::{Scope, plans};
 use super::rewriting::{summarised_states, values};
 use super::samples::Samples;
-use super::tactic::{Budget, Ending, Tactic};
+use super::tactic::Tactic;
 use super::total::returning;
 use crate::certificate::{Claim, Relation, Rule};
 use crate::core::{Op, Output, Symbol, Term, WAYS};

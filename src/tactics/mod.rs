@@ -7,6 +7,7 @@
 mod alignments;
 mod annotate;
 mod attempt;
+mod budget;
 mod chasing;
 mod evidence;
 mod given;
@@ -37,6 +38,7 @@ pub(crate) mod total;
 mod unmet;
 mod unroll;
 
+pub use budget::{Budget, Ending};
 pub use goal::Goal;
 pub(crate) use induction::{Induction, NameDroppedHints, review_hints};
 pub(crate) use invariants::{DroppedHint, Guesses};
@@ -49,7 +51,7 @@ pub(crate) use rewriting::{CaseSplit, Rewriting};
 pub(crate) use scout::{Scout, Task};
 pub(crate) use search::{AlongRuns, LongModels, Testing, Unrolling};
 pub(crate) use sweep::Sweep;
-pub use tactic::{Budget, Ending, Tactic};
+pub use tactic::Tactic;
 pub(crate) use unmet::{FoundInvariant, Unmet};
 pub(crate) use unroll::{Bounds, unroll};
 #[cfg(test)]

@@ -5,10 +5,11 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::attempt::{Guessing, attempt};
+use super::budget::{Budget, Ending};
 use super::goal::Goal;
 use super::invariants::{GoalCheck, Guesses};
 use super::plan::{Fusing, Plan};
-use super::tactic::{Budget, Ending, Tactic};
+use super::tactic::Tactic;
 use crate::certificate::{Claim, Keep, Relation, Rule};
 use crate::core::{Output, Program};
 use crate::effort::proving::LONG_PROGRAM;

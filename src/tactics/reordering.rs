@@ -101,7 +101,7 @@ impl Search<'_, '_> {
                 }
             });
             let is_small = crate::core::size(code) <= MAX_CHASED_SIZE;
-            is_small.then(|| Shape { loops })
+            is_small.then_some(Shape { loops })
         };
         Ok(self.claim.relation.versions().into_iter().map(shape).collect())
     }

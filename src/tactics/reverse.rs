@@ -2,9 +2,10 @@
 
 use rustc_hash::FxHashMap;
 
+use super::budget::{Budget, Ending};
 use super::goal::Goal;
 use super::rewriting::{offer_cases, offer_equalities, states_under};
-use super::tactic::{Budget, Ending, Tactic};
+use super::tactic::Tactic;
 use crate::certificate::{Choice, Variable};
 use crate::core::{Executor, Hooks, Loop, Term, Unbound};
 use crate::kernel::{FinalState, Summarise, folds, summarise};

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
+use super::budget::{Budget, Ending};
 use super::goal::Goal;
-use super::tactic::{Budget, Ending, Tactic};
+use super::tactic::Tactic;
 use crate::certificate::{Choice, Claim, Leaf, Lemma, Relation};
 use crate::core::{Output, Term, Terms, Var};
 use crate::effort::kernel::CASE_EFFORT;

@@ -4,9 +4,10 @@ use std::collections::VecDeque;
 use std::sync::mpsc::{self, Receiver};
 use std::thread::{self, Scope};
 
+use super::budget::{Budget, Ending};
 use super::goal::Goal;
 use super::replays::Replays;
-use super::tactic::{Budget, Ending, Tactic};
+use super::tactic::Tactic;
 use crate::effort::proving::LONG_PROGRAM;
 use crate::kernel::{Accepted, Kernel, Settings};
 use crate::lang::budget::{Recall, with_deep_stack};

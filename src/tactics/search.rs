@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::budget::{Budget, Ending};
 use super::goal::Goal;
-use super::tactic::{Budget, Ending, Tactic};
+use super::tactic::Tactic;
 use super::unroll::{Bounds, unroll};
 use crate::effort::search::{
     Batch, FIRST, GUIDE, LONG, LONGEST_RUN, LONGEST_UNROLLING, MANY, MEDIUM_LENGTH, POINTED,

@@ -11,9 +11,10 @@ use std::hash::{BuildHasher, Hash, Hasher};
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
 use smallvec::{SmallVec, smallvec};
 
+use super::budget::{Budget, Ending};
 use super::goal::Goal;
 use super::rewriting::{offer_equalities, states_under};
-use super::tactic::{Budget, Ending, Tactic};
+use super::tactic::Tactic;
 use crate::certificate::{Choice, Value, Variable};
 use crate::core::{
     Executor, Hooks, Loop, Op, Program, Slot, Sort, Stmt, Term, Terms, Unbound, Var,
@@ -64,13 +65,16 @@ fn choices(program: &Program, equations: &[[Point; 2]]) -> Vec<Choice> {
     equations.iter().map(|&[later, earlier]| Choice::Equate(value(later), value(earlier))).collect()
 }
 
+/// A value, with the place that computes it.
+type Computed = (Point, Term);
+
 #[derive(Default)]
 struct Seen {
     fingerprints: FxHashMap<Term, Fingerprint>,
     /// The values that each variable has had, in any version, by their fingerprint's hash.
-    values: FxHashMap<(Slot, u64), SmallVec<[(Point, Term); 1]>>,
+    values: FxHashMap<(Slot, u64), SmallVec<[Computed; 1]>>,
     /// What each term that was looked at stands as, if not as itself.
-    settled: FxHashMap<Term, Option<(Point, Term)>>,
+    settled: FxHashMap<Term, Option<Computed>>,
     equations: Vec<[Point; 2]>,
     /// How many more equations have failed than have held.
     failures: isize,

@@ -1,7 +1,8 @@
 //! What a tactic is.
 
+use super::budget::{Budget, Ending};
 use super::goal::Goal;
-use crate::solver::{Halt, Limits};
+use crate::solver::Halt;
 
 /// One way to look for a proof or for a conflict.
 pub trait Tactic {
@@ -17,38 +18,5 @@ pub trait Tactic {
     /// counts once the first thread has done as much work, so no outcome depends on the clock.
     fn aside(&self) -> Option<&(dyn Tactic + Sync)> {
         None
-    }
-}
-
-/// How hard a tactic may try. The time limit is the goal's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Budget {
-    /// The solver's effort for one query, in units of about a millisecond.
-    pub effort: u64,
-    /// Whether this is the second try, after [`Ending::OutOfEffort`].
-    pub thorough: bool,
-}
-
-/// Why a tactic stopped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-#[non_exhaustive]
-pub enum Ending {
-    /// It has done all that it can.
-    Exhausted,
-    /// With a larger budget it might do more.
-    OutOfEffort,
-}
-
-impl Budget {
-    /// A thorough try uses the meaning of products and quotients.
-    pub(crate) fn limits(self) -> Limits {
-        Limits { effort: Some(self.effort), nonlinear: self.thorough }
-    }
-}
-
-impl Ending {
-    pub(super) fn out_of_effort_if(so: bool) -> Ending {
-        if so { Ending::OutOfEffort } else { Ending::Exhausted }
     }
 }

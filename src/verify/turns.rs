@@ -24,6 +24,9 @@ pub(super) fn take_turns(
 ) -> Result<(), Halt> {
     review_hints(goal, false)?;
     goal.name_dropped_hints(false);
+    if goal.is_decided() {
+        return Ok(());
+    }
     let result = thread::scope(|scope| {
         let mut turns = BTreeSet::from_iter(0..tactics.len());
         for number in 0..PASSES.len() {

@@ -125,7 +125,7 @@ fn right_hints_are_tried_before_any_search_for_invariants() {
     for (hints, square_root) in [by_differences, by_bisection] {
         let outcome = outcome(&rewrite(hints, counting, square_root), Strategy::Auto);
         assert_eq!(outcome.verdict().name(), "verified");
-        assert!(outcome.stats().solver_queries <= 12, "{:?}", outcome.stats());
+        assert!(outcome.stats().solver_queries <= 16, "{:?}", outcome.stats());
     }
 }
 

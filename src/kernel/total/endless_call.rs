@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::names::own_formula;
-use super::returning::{any_call, at_call, calls_in, resolve};
+use super::returning::{any_call, calls_in, resolve};
 use super::trip::pinned;
 use crate::certificate::{Callee, Formula, Part};
 use crate::core::{Expr, Machine, Program, Sort, Symbol, Value, Var};
@@ -11,6 +11,7 @@ use crate::effort::total::UNFOLDED_CALLS;
 use crate::kernel::counterexample::of_formula;
 use crate::kernel::prover::Prover;
 use crate::kernel::rejection::{Error, Fault, Obligation};
+use crate::kernel::unfold::at_call;
 use crate::lang::int::Int;
 use crate::lang::interp::Input;
 use crate::lang::source::Span;

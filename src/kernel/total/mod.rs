@@ -19,8 +19,8 @@ use rustc_hash::FxBuildHasher;
 
 pub(crate) use bound::{bound, reshaped};
 pub(crate) use divergence::{NeverFinishes, advance, deciding, diverges, same_values};
+pub(super) use returning::precondition;
 pub(crate) use returning::{Returns, descends, reachable};
-pub(super) use returning::{at_call, precondition};
 pub(crate) use trip::{Ended, Trip};
 
 use super::postcondition::relational_postcondition;

@@ -6,14 +6,14 @@ use super::ends::Ends;
 use super::names::own_formula;
 use crate::certificate::{Callee, Descent, Formula, Part, Returning, Variable};
 use crate::core::{
-    Executor, Expr, Names, Operator, Procedure, Program, Slot, Sort, Stmt, Symbol, Term, Terms,
-    Unbound, Var, each_statement,
+    Expr, Names, Operator, Procedure, Program, Slot, Sort, Stmt, Symbol, Term, Terms, Var,
+    each_statement,
 };
 use crate::kernel::counterexample::of_formula;
 use crate::kernel::prover::Prover;
 use crate::kernel::rejection::{Error, Fault, Obligation};
-use crate::kernel::unfold::Call;
-use crate::lang::budget::{Deadline, OutOfTime};
+use crate::kernel::unfold::{Call, at_call};
+use crate::lang::budget::OutOfTime;
 
 /// Claims about calls. Only [`Returns::prove`] gives any out.
 pub(crate) struct Returns(Vec<Claim>);
@@ -234,21 +234,6 @@ pub(super) fn any_call(
     let own = names.procedure(callee);
     let input = |slot: &Slot| terms.symbol(symbol(slot.of(own.version)), names.sort(*slot));
     Call(callee, own.inputs.iter().map(input).collect())
-}
-
-/// Expressions, on a call's inputs. Any other variable has its value at the start of the program.
-pub(in crate::kernel) fn at_call(
-    terms: &mut Terms,
-    names: &Names,
-    call: &Call,
-    exprs: &[Expr],
-) -> Vec<Term> {
-    let (own, mut executor) =
-        (names.procedure(call.0), Executor::new(terms, names, Unbound::Input, Deadline::NEVER));
-    for (slot, &value) in own.inputs.iter().zip(&call.1) {
-        executor.assign(slot.of(own.version), value);
-    }
-    exprs.iter().map(|expr| executor.evaluate(expr)).collect()
 }
 
 pub(super) fn calls_in(terms: &Terms, formula: Term) -> Vec<Call> {

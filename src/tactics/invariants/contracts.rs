@@ -68,7 +68,7 @@ impl Contracts<'_> {
             );
         }
 
-        self.prover.session.set_topic(&"contracts");
+        self.prover.session.set_topic("contracts");
         let (depth, returning) = (self.depth, self.returning.clone());
         let (mut theory, mut steps) =
             (Theory { depth, contracts: Vec::new(), returning }, vec![Rule::Unfold(depth)]);

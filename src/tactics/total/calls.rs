@@ -12,7 +12,7 @@ use crate::effort::total::{CALL_GUESSES, SAMPLE_FUEL, TRIPS_PER_RUN};
 use crate::kernel::{Returns, diverges, reachable};
 use crate::lang::version::Version;
 use crate::solver::Halt;
-use crate::tactics::Goal;
+use crate::tactics::goal::Goal;
 
 fn callee(names: &Names, procedure: Procedure) -> Callee {
     let own = names.procedure(procedure);

@@ -11,7 +11,7 @@ use crate::effort::total::{MAX_MEASURES, MODULI};
 use crate::kernel::Error;
 use crate::lang::int::Int;
 use crate::solver::Halt;
-use crate::tactics::Goal;
+use crate::tactics::goal::Goal;
 
 /// A rejection only leaves a claim open.
 pub(super) fn allowed<T>(result: Result<T, Error>) -> Result<Option<T>, Halt> {

@@ -17,7 +17,7 @@ use crate::lang::int::Int;
 use crate::lang::interp::Input;
 use crate::lang::version::Version;
 use crate::solver::{Answer, Halt};
-use crate::tactics::Goal;
+use crate::tactics::goal::Goal;
 
 /// Rankings for one loop, the likeliest first.
 #[derive(Default)]

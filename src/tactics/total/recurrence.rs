@@ -14,7 +14,7 @@ use crate::lang::int::Int;
 use crate::lang::interp::Input;
 use crate::lang::version::Version;
 use crate::solver::{Answer, Halt};
-use crate::tactics::Goal;
+use crate::tactics::goal::Goal;
 
 #[derive(Default)]
 struct Running(FxHashMap<LoopName, Trips>);

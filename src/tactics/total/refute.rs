@@ -9,7 +9,7 @@ use crate::effort::total::{FUEL, MAX_SUSPECTS, PATIENT_FUEL};
 use crate::kernel::diverges;
 use crate::lang::interp::Input;
 use crate::solver::Halt;
-use crate::tactics::Goal;
+use crate::tactics::goal::Goal;
 use crate::witness::{Conflict, Sighting, Suspect, record_unfinished, sight};
 
 /// The search for an input that breaks the total claim.

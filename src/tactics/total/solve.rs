@@ -8,7 +8,7 @@ use crate::kernel::{deciding, slice};
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::version::Version::{self, A, B, Base, Merge};
 use crate::solver::{Answer, Arithmetic, Halt};
-use crate::tactics::Goal;
+use crate::tactics::goal::Goal;
 use crate::tactics::unroll::{Bounds, Unrolled, unroll};
 
 /// The kind of input to ask for.
