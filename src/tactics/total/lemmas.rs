@@ -22,9 +22,10 @@ use crate::solver::Halt;
 use crate::tactics::alignments::{Adjustment, Adjustments, alignments};
 use crate::tactics::annotate::annotate;
 use crate::tactics::attempt::{Guessing, houdini};
+use crate::tactics::goal::Goal;
+use crate::tactics::invariants::Guesses;
 use crate::tactics::invariants::{Found, GoalCheck};
 use crate::tactics::plan::{Fusing, Plan, reshapes};
-use crate::tactics::{Goal, Guesses};
 
 const SLICE: Rule = Rule::Slice(Keep::Termination);
 
