@@ -263,6 +263,8 @@ pub(crate) mod search {
         [(0, 3), (-2, 5), (0, 1), (0, 9), (-1, 2), (-9, 14), (1, 6), (0, 2)];
     /// Scalars have ranges of their own, so that a long loop can run over cells that are alike.
     pub(crate) const SCALAR_RANGES: [(i64, i64); 5] = [(0, 4), (-2, 7), (1, 12), (-1, 2), (-6, 18)];
+    /// A value of a larger size is in none of those ranges.
+    pub(crate) const RARE: i64 = 18;
     /// The program's constants that join such a range: about as many as it has values.
     pub(crate) const MIXED_CONSTANTS: usize = 6;
     /// The constants that get inputs of their own. The edits' come first, and an edit has few.

@@ -3,13 +3,11 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use smallvec::SmallVec;
-
+use super::constants::{Role, special_values};
 use crate::core::{Expr, Operator, Program, Start, Stmt, each_statement};
-use crate::effort::rewriting::MAX_COEFFICIENT_BITS;
 use crate::effort::search::{
-    CELL_RANGES, HUGE, MIXED_CONSTANTS, OVERRUN, POINTED, POINTED_CONSTANTS, POOLS, SCALAR_RANGES,
-    SIZES, USUAL_SIZES,
+    CELL_RANGES, HUGE, MIXED_CONSTANTS, OVERRUN, POINTED, POINTED_CONSTANTS, POOLS, RARE,
+    SCALAR_RANGES, SIZES, USUAL_SIZES,
 };
 use crate::lang::budget::Deadline;
 use crate::lang::int::Int;
@@ -24,6 +22,8 @@ pub(crate) struct Inputs {
     limits: Vec<Name>,
     /// The edits' own first, and then the rarest.
     constants: Vec<Int>,
+    /// The rare values that make an equation true, each with its input scalar if it has one.
+    roots: Vec<(Int, Option<Name>)>,
     /// Makes inputs that pass a `requires`, and lists that end, if the scenario needs those.
     shapes: Option<Shapes>,
     deadline: Deadline,
@@ -44,13 +44,19 @@ impl Inputs {
     pub(crate) fn new(program: &Program, deadline: Deadline) -> Inputs {
         let (mut limits, mut counts) =
             (BTreeSet::new(), rustc_hash::FxHashMap::<Int, [usize; 4]>::default());
+        let mut roots = BTreeSet::new();
         let bodies = program.names.procedures().map(|own| (own.version.index(), &own.body));
         for (at, code) in program.versions.iter().enumerate().chain(bodies) {
             each_statement(code, &mut |stmt| {
                 for expr in stmt.expressions() {
-                    let mut count = |value: Int| counts.entry(value.abs()).or_default()[at] += 1;
-                    let whole = harvest(expr, &mut count);
-                    count(whole.offset);
+                    special_values(expr, &mut |value, role| {
+                        counts.entry(value.abs()).or_default()[at] += 1;
+                        if let Role::Root(variable) = role
+                            && value.abs() > RARE.into()
+                        {
+                            roots.insert((value, variable));
+                        }
+                    });
                     // What a recursion is given bounds its depth, as a limit does a loop.
                     expr.each(&mut |part| {
                         if let Expr::Apply(Operator::Returns(callee), inputs) = part {
@@ -66,6 +72,10 @@ impl Inputs {
                 }
             });
         }
+        // A rare value as a loop's limit would only use up the fuel.
+        roots.retain(|(_, variable)| variable.is_none_or(|slot| !limits.contains(&slot)));
+        let mut roots = Vec::from_iter(roots);
+        roots.sort_by_key(|(value, _)| commonness(counts[&value.abs()]));
         let mut constants: Vec<(_, Int)> = counts
             .into_iter()
             .filter(|(value, _)| *value > Int::ONE)
@@ -81,6 +91,11 @@ impl Inputs {
         Inputs {
             shapes: Shapes::if_needed(&program.scenario),
             deadline,
+            roots: roots
+                .into_iter()
+                .map(|(value, slot)| (value, slot.and_then(|own| scalar(program.names.start(own)))))
+                .take(POINTED_CONSTANTS)
+                .collect(),
             scalars: starts().filter_map(scalar).take(POOLS.0).collect(),
             arrays: starts().filter_map(array).take(POOLS.0).collect(),
             limits: limits
@@ -94,10 +109,20 @@ impl Inputs {
 
     /// Small values, and for every third seed the programs' constants and their neighbours too.
     pub(crate) fn small(&self, seed: u64) -> Input {
-        match &self.shapes {
+        let mut input = match &self.shapes {
             Some(shapes) if seed % 4 != 3 => shapes.input(seed, self.deadline),
             _ => self.shapeless(seed),
+        };
+        for (value, name) in self.roots_for(seed) {
+            name.iter().for_each(|name| input.set_scalar(name.clone(), value.clone()));
         }
+        input
+    }
+
+    /// Another third of the seeds pass rare guards, so that what lies behind those is tested too.
+    fn roots_for(&self, seed: u64) -> Vec<&(Int, Option<Name>)> {
+        let count = if seed % 3 == 1 { self.roots.len().div_ceil(2) } else { 0 };
+        fastrand::Rng::with_seed(!seed).choose_multiple(&self.roots, count)
     }
 
     fn shapeless(&self, seed: u64) -> Input {
@@ -110,6 +135,9 @@ impl Inputs {
                 (0..MIXED_CONSTANTS).filter_map(|_| self.near_constant(&mut random)).collect();
             cells.extend(near.iter().cloned());
             scalars.extend(near);
+        }
+        for (value, _) in self.roots_for(seed).into_iter().filter(|root| root.1.is_none()) {
+            cells.extend(vec![value.clone(); cells.len() / 2]);
         }
         let mut input = Input::random(seed, Arc::from(cells));
         for name in &self.scalars {
@@ -204,51 +232,6 @@ impl Inputs {
     pub(crate) fn limits(&self) -> &[Name] {
         &self.limits
     }
-}
-
-/// `scale * x + offset`, for some unknown `x`.
-struct Affine {
-    scale: Int,
-    offset: Int,
-}
-
-/// Reports the constant parts of an expression, and where its comparisons of one unknown tip over.
-fn harvest(expr: &Expr, report: &mut impl FnMut(Int)) -> Affine {
-    let unknown = Affine { scale: Int::ONE, offset: Int::ZERO };
-    let (operator, operands) = match expr {
-        Expr::Int(value) => return Affine { scale: Int::ZERO, offset: value.clone() },
-        Expr::Bool(_) | Expr::Var(_) | Expr::Ghost(_) => return unknown,
-        Expr::Apply(operator, operands) => (*operator, operands),
-    };
-    let parts: SmallVec<[Affine; 3]> = operands.iter().map(|part| harvest(part, report)).collect();
-    let bits = |part: &Affine| part.scale.bits().max(part.offset.bits());
-    let whole = match (operator, &parts[..]) {
-        (_, [x, y])
-            if !(x.scale.is_zero() || y.scale.is_zero())
-                || bits(x) + bits(y) > MAX_COEFFICIENT_BITS =>
-        {
-            unknown
-        }
-        (Operator::Add, [x, y]) => {
-            Affine { scale: &x.scale + &y.scale, offset: &x.offset + &y.offset }
-        }
-        (Operator::Sub, [x, y]) => {
-            Affine { scale: &x.scale - &y.scale, offset: &x.offset - &y.offset }
-        }
-        (Operator::Mul, [x, y]) => Affine {
-            scale: &(&x.scale * &y.offset) + &(&y.scale * &x.offset),
-            offset: &x.offset * &y.offset,
-        },
-        (Operator::Equal | Operator::Less | Operator::LessOrEqual, [x, y]) => {
-            report((&y.offset - &x.offset).quotient(&(&x.scale - &y.scale)));
-            return unknown;
-        }
-        _ => unknown,
-    };
-    if !whole.scale.is_zero() {
-        parts.into_iter().filter(|part| part.scale.is_zero()).for_each(|part| report(part.offset));
-    }
-    whole
 }
 
 fn compared(expr: &Expr, in_comparison: bool, report: &mut impl FnMut(crate::core::Var)) {

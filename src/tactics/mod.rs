@@ -9,6 +9,7 @@ mod annotate;
 mod attempt;
 mod budget;
 mod chasing;
+mod constants;
 mod evidence;
 mod given;
 mod goal;
