@@ -79,6 +79,8 @@ pub(crate) mod kernel {
     pub(crate) const MAX_NEIGHBOURS: usize = 48;
     /// Two of those are related if their arguments are this near: a trip of the widest unrolling.
     pub(crate) const NEIGHBOUR_GAP: i64 = super::alignment::MAX_STRIDE as i64;
+    /// The ends of one series between which its growth is stated, pair by pair: those of three sums.
+    pub(crate) const MAX_COMPARED_ENDS: usize = 6;
     /// The calls that are unfolded for one obligation: three levels of two branching procedures.
     pub(crate) const MAX_UNFOLDINGS: usize = 32;
     /// The calls that contracts are used at. Their pairs are quadratic in this.

@@ -259,6 +259,37 @@ fn a_sum_adds_up_its_range_and_no_more() {
 }
 
 #[test]
+fn a_sum_grows_with_its_range_only_where_no_summand_is_negative() {
+    let larger = |before: &str, summand: &str, relation: &str| {
+        let merge = format!(
+            "assume 0 <= m && m < n; {before}
+             s := 0; for (i := 0; i < n; i++) {{ s += {}; }}
+             t := 0; for (i := 0; i < m; i++) {{ t += {0}; }} out[0] := s {relation} t;",
+            summand.replace('k', "i")
+        );
+        let body = format!(
+            "product {{
+                loops merge#1 {{ invariant s@merge == sum@all(k, 0, i@merge, {summand}) && i@merge <= n; }}
+                loops merge#2 {{ invariant t@merge == sum@all(k, 0, i@merge, {summand}) && i@merge <= m; }}
+            }}"
+        );
+        checked("out[0] := 1;", &merge, &body)
+    };
+    for (before, summand, relation, expected) in [
+        ("", "v[k] * v[k]", ">=", "Proved"),
+        ("", "v[k] * v[k]", ">", "Postcondition"),
+        ("", "v[k] * w[k]", ">=", "Postcondition"),
+        ("", "v[k]", ">=", "Postcondition"),
+        ("assume forall j in m..n :: v[j] > 0;", "v[k]", ">", "Proved"),
+        ("assume forall j in m..n - 1 :: v[j] > 0;", "v[k]", ">=", "Postcondition"),
+        ("assume forall j in m + 1..n :: v[j] > 0;", "v[k]", ">=", "Postcondition"),
+        ("assume forall j in m..n :: v[j] == -1;", "v[k]", "+ 1 >=", "Postcondition"),
+    ] {
+        assert_eq!(larger(before, summand, relation), expected, "{before} {summand} {relation}");
+    }
+}
+
+#[test]
 fn a_remainder_wraps_only_where_the_divisor_is_positive() {
     let base = "out[0] := (n > 0 ? n : 0) % m;";
     let merge = "j := 0; for (i := 0; i < n; i++) { j := j + 1 == m ? 0 : j + 1; } out[0] := j;";

@@ -85,7 +85,8 @@ pub(crate) enum Func {
     Pair,
     /// Whether this body holds from a first argument to below a second, given the others.
     Forall(Term),
-    /// With the same arguments, an index at which it does not, if there is any.
+    /// With the same arguments, an index at which it does not, if there is any. For the body of a
+    /// sum, an index at which that is least.
     Witness(Term),
     /// The sum of this body from 0 to below a first argument, given the others.
     Partial(Term),

@@ -30,6 +30,8 @@ impl Trip<'_> {
                     let denominator = self.terms.int(denominator);
                     scaled = self.terms.mul(denominator, scaled);
                     value = self.terms.div(numerator, denominator);
+                    // Two sums are compared far more easily than two polynomials.
+                    facts.extend(self.summed(&[own]).map(|sum| self.terms.equal(own.current, sum)));
                 }
                 facts.push(self.terms.equal(scaled, numerator));
                 self.solved.insert(own.current, value);
