@@ -247,3 +247,23 @@ fn compared(expr: &Expr, in_comparison: bool, report: &mut impl FnMut(crate::cor
         _ => {}
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::lang::scenario::Scenario;
+
+    #[test]
+    fn many_small_inputs_pass_a_rare_guard_and_none_makes_it_a_limit() {
+        let text = "shared { for (i := 0; i < n; i++) { <?> } } base { } a { } b { }
+            merge { if (3 * key - 1 == 2999 || v[i] == -555 || n == 70000) { out[0]++; } }";
+        let program = Program::of(&Scenario::parse("rare.merge", text).unwrap());
+        let inputs = Inputs::new(&program, Deadline::NEVER);
+        let count = |holds: fn(&Input) -> bool| {
+            (1..300).step_by(3).filter(|&seed| holds(&inputs.small(seed))).count()
+        };
+        assert!(count(|input| input.scalar(&"key".into()) == 1000.into()) > 30);
+        assert!(count(|input| input.cell(&"v".into(), &Int::ONE) == (-555).into()) > 5);
+        assert_eq!(count(|input| input.scalar(&"n".into()) > RARE.into()), 0);
+    }
+}

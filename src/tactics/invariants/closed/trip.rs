@@ -13,7 +13,7 @@ use crate::core::{
 use crate::effort::guessing::{MAX_SURVEYED_TERMS, MAX_VARIABLES};
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::int::Int;
-use crate::tactics::skim::{Skim, conjuncts, contains, step, stores};
+use crate::tactics::skim::{Skim, conjuncts, contains, outcomes, step, stores};
 
 /// A live variable that the loop modifies.
 #[derive(Clone, Copy)]
@@ -126,8 +126,23 @@ impl<'a> Trip<'a> {
                 _ => trip.scalars.push(moving),
             }
         }
+        if trip.counters.is_empty() {
+            trip.take_cursors();
+        }
         trip.counters.sort_by_key(|(_, step)| (step.abs(), step.is_negative()));
         Ok((!trip.counters.is_empty()).then_some(trip))
+    }
+
+    /// A cursor always advances, but may skip cells. Where it skips only those that make no
+    /// difference, the loop computes what it would with a unit step.
+    fn take_cursors(&mut self) {
+        for own in std::mem::take(&mut self.scalars) {
+            let always_moves = !outcomes(self.terms, own.next).contains(&own.current);
+            match step(self.terms, own.current, own.next).filter(|_| always_moves) {
+                Some(step) => self.counters.push((own, sign(&step))),
+                None => self.scalars.push(own),
+            }
+        }
     }
 
     pub(super) fn moves(&self, term: Term) -> bool {
