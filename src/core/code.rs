@@ -302,6 +302,15 @@ impl Loop {
     pub(crate) fn fused(&self) -> Option<usize> {
         if let LoopId::Fused(pairing) = self.id { Some(pairing) } else { None }
     }
+
+    /// Up to `count` trips, and then `rest` if all were made.
+    pub(crate) fn trips(&self, count: usize, rest: Block) -> Block {
+        (0..count).fold(rest, |rest, _| {
+            let mut body = self.body.clone();
+            body.extend(rest);
+            vec![Stmt::If(self.cond.clone(), body, Block::new())]
+        })
+    }
 }
 
 impl From<Loop> for Stmt {
@@ -369,4 +378,16 @@ pub(crate) fn first_read(code: &[Stmt], surviving: &mut BTreeSet<Var>) -> Option
         *surviving = either;
     }
     None
+}
+
+/// The loops of a block that are in no other loop and no fragment.
+pub(crate) fn outermost_loops(block: &[Stmt]) -> Vec<&Loop> {
+    let loops = block.iter().flat_map(|stmt| match stmt {
+        Stmt::Loop(repeat) => vec![&**repeat],
+        Stmt::If(_, then, otherwise) => {
+            [outermost_loops(then), outermost_loops(otherwise)].concat()
+        }
+        _ => Vec::new(),
+    });
+    loops.collect()
 }

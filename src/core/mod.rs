@@ -23,7 +23,7 @@ mod value;
 pub(crate) use assertion::lower_assertion;
 pub use code::Fragment;
 pub use code::{Block, Expr, Ghost, Loop, LoopId, LoopName, Operator, Stmt};
-pub(crate) use code::{each_statement, first_read, mentioned, size, written};
+pub(crate) use code::{each_statement, first_read, mentioned, outermost_loops, size, written};
 pub(crate) use execute::{Executor, Hooks, Unbound};
 pub use ids::{Function, Procedure, Slot, Sort, Var};
 pub(crate) use lowering::SharedRuns;

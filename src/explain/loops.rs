@@ -13,9 +13,10 @@ use super::walk::{Walk, all};
 use super::words::{alike, code, listed};
 use crate::certificate::{Pairing, Part};
 use crate::core::{
-    Executor, Loop, Slot, Sort, Stmt, Symbol, Term, Terms, Unbound, Var, reify, written,
+    Executor, Loop, Slot, Sort, Stmt, Symbol, Term, Terms, Unbound, Var, outermost_loops, reify,
+    written,
 };
-use crate::kernel::{Dependence, Invariant, Product, Summarise, outermost_loops};
+use crate::kernel::{Dependence, Invariant, Product, Summarise};
 use crate::lang::budget::OutOfTime;
 use crate::lang::source::Span;
 use crate::lang::syntax::print;

@@ -8,7 +8,6 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::counterexample::{of_formula, of_output};
 use super::fold::folds;
 use super::loop_summary::{Summarise, summarise};
-use super::product::outermost_loops;
 use super::prover::{Discharge, Discharger, Prover};
 use super::rejection::{Error, Fault, Obligation};
 use super::subgoal::{Subgoal, slots_named};
@@ -16,6 +15,7 @@ use super::theory::Theory;
 use crate::certificate::{Choice, LoopName, Part, Relation, Value, Variable};
 use crate::core::{
     Executor, Hooks, Loop, Names, Program, Slot, Stmt, Term, Terms, Unbound, Var, each_statement,
+    outermost_loops,
 };
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::version::Version;

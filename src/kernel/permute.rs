@@ -12,13 +12,14 @@
 //! one. They need not commute, since a copy of `S` gives them their final values. Nothing reads
 //! those as a rule, and then a slice drops the copy.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use rustc_hash::FxHashMap;
 
+use super::copies::{copies, renamed, saving};
 use super::nest::{Nest, Reordering};
 use super::rejection::{Error, Fault};
-use super::reshape::{nodes, number_copies, trips};
+use super::reshape::{nodes, number_copies};
 use super::subgoal::Subgoal;
 use crate::certificate::Permutation;
 use crate::core::{
@@ -98,22 +99,6 @@ fn place(block: &mut Block, name: LoopName) -> Option<(&mut Block, usize)> {
         Stmt::Loop(repeat) => place(&mut repeat.body, name),
         _ => None,
     })
-}
-
-fn copies(names: &mut Names, vars: BTreeSet<Var>) -> BTreeMap<Var, Var> {
-    let copy = |var: Var| {
-        let stem = format!("{}_copy", names.stem(var.slot()));
-        (var, names.fresh(&stem, names.sort(var.slot()), var.version()))
-    };
-    vars.into_iter().map(copy).collect()
-}
-
-fn saving(copies: &BTreeMap<Var, Var>) -> Block {
-    copies.iter().map(|(&var, &copy)| Stmt::Assign(copy, Expr::Var(var))).collect()
-}
-
-fn renamed(stmt: &Stmt, copies: &BTreeMap<Var, Var>) -> Stmt {
-    stmt.renamed(&|var| copies.get(&var).copied().unwrap_or(var))
 }
 
 fn as_loop(stmt: &Stmt) -> Option<&Loop> {
@@ -200,7 +185,7 @@ fn fuse(code: &[Stmt], name: LoopName, names: &mut Names) -> Result<Permuted, Fa
     let copies = copies(names, own.clone());
     let moved = renamed(&code[0], &copies);
     let moved = as_loop(&moved).expect("a renamed loop is a loop");
-    let body = [moved, second].map(|part| trips(part, 1, Block::new())).concat();
+    let body = [moved, second].map(|part| part.trips(1, Block::new())).concat();
     let fused = first.with(moved.cond.clone().or(second.cond.clone()), body).into();
     let code = [saving(&copies), between.to_vec(), vec![fused]].concat();
     Ok(Permuted { length: gap + 2, code, nests, between: between.to_vec() })

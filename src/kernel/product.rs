@@ -11,7 +11,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::invariant::lower_formula;
 use super::rejection::{Error, Fault};
-use super::reshape::{nodes, trips};
+use super::reshape::nodes;
 use super::subgoal::{Postcondition, Subgoal, results};
 use super::theory::Theory;
 use crate::certificate::{Formula, Pairing, Part};
@@ -137,18 +137,6 @@ impl Drop for Product {
     fn drop(&mut self) {
         with_deep_stack(|| (self.code, self.loops) = Default::default());
     }
-}
-
-/// The loops of a block that are in no other loop and no fragment.
-pub(crate) fn outermost_loops(block: &[Stmt]) -> Vec<&Loop> {
-    let loops = block.iter().flat_map(|stmt| match stmt {
-        Stmt::Loop(repeat) => vec![&**repeat],
-        Stmt::If(_, then, otherwise) => {
-            [outermost_loops(then), outermost_loops(otherwise)].concat()
-        }
-        _ => Vec::new(),
-    });
-    loops.collect()
 }
 
 /// The pairing of each loop that has one.
@@ -354,7 +342,7 @@ impl Fuser<'_> {
                 nodes(&[eager.clone().into()]).saturating_mul(chase.trips.saturating_add(1));
             let room = self.room.checked_sub(growth).filter(|_| chase.trips <= MAX_NESTING);
             self.room = room.ok_or_else(|| refuse(Fault::TooLarge))?;
-            let code = trips(&eager, chase.trips, Block::new());
+            let code = eager.trips(chase.trips, Block::new());
             if parked.is_some() {
                 after_trip.extend(code.iter().cloned());
                 self.loops[pairing].chasers.push((repeat.clone(), lags));

@@ -1,23 +1,16 @@
 //! The rules that write one version's loop in another way, and keep what the version computes.
 //!
-//! Below, `W` is `while c { B }`, and `T` is one guarded trip, `if c { B }`. All but `join` rest on
-//! one fact: `T` may run any number of times before `W`. A follower stands for some number of `T`s.
-
-use std::collections::{BTreeMap, BTreeSet};
+//! Below, `W` is `while c { B }`, and `T` is one guarded trip, `if c { B }`. They rest on one fact:
+//! `T` may run any number of times before `W`. A follower stands for some number of `T`s.
 
 use rustc_hash::FxHashMap;
 
+use super::join::join;
 use super::rejection::{Error, Fault};
 use super::subgoal::Subgoal;
 use crate::certificate::Reshape;
-use crate::core::{
-    Block, Expr, Loop, LoopId, LoopName, Names, Stmt, Var, each_statement, first_read, mentioned,
-    written,
-};
+use crate::core::{Block, Loop, LoopId, LoopName, Names, Stmt, each_statement, outermost_loops};
 use crate::lang::budget::{Deadline, MAX_INLINED_NODES, MAX_NESTING};
-
-/// The statements that `join` takes along with its first loop: those that return from a procedure.
-const MAX_EPILOGUE: usize = 8;
 
 /// Applies a rule to each copy of a loop that is no follower.
 pub(super) fn reshape(
@@ -83,19 +76,16 @@ struct Reshaper<'a, 'p> {
 impl Reshaper<'_, '_> {
     fn block(&mut self, block: &mut Block) -> Result<(), Fault> {
         for at in (0..block.len()).rev() {
+            if self.is_meant(&block[at]) {
+                self.found = true;
+                let (code, replaced) = self.apply(&block[at..])?;
+                block.splice(at..at + replaced, code);
+                continue;
+            }
             match &mut block[at] {
                 Stmt::If(_, then, otherwise) => {
                     self.block(then)?;
                     self.block(otherwise)?;
-                }
-                Stmt::Loop(repeat)
-                    if !repeat.follows
-                        && repeat.name().is_some_and(|own| own.number == self.name.number) =>
-                {
-                    self.found = true;
-                    let repeat = Loop::clone(repeat);
-                    let (code, replaced) = self.apply(repeat, &block[at + 1..])?;
-                    block.splice(at..=at + replaced, code);
                 }
                 Stmt::Loop(repeat) => self.block(&mut repeat.body)?,
                 _ => {}
@@ -104,32 +94,26 @@ impl Reshaper<'_, '_> {
         Ok(())
     }
 
-    /// What stands for the loop, and for how many of the statements after it.
-    fn apply(&mut self, repeat: Loop, following: &[Stmt]) -> Result<(Block, usize), Fault> {
+    /// A join takes the loop with the `if`s that hold no other.
+    fn is_meant(&self, stmt: &Stmt) -> bool {
+        (self.how == Reshape::Join || matches!(stmt, Stmt::Loop(_)))
+            && matches!(outermost_loops(std::slice::from_ref(stmt))[..], [only]
+                if !only.follows && only.name().is_some_and(|own| own.number == self.name.number))
+    }
+
+    /// What stands for the first statements, and how many those are.
+    fn apply(&mut self, code: &[Stmt]) -> Result<(Block, usize), Fault> {
         let (rule, count): (fn(Loop, usize) -> Block, _) = match self.how {
             Reshape::Peel(count) => (peel, count),
             Reshape::Follow(count) => (follow, count),
             Reshape::Sink(count) => (sink, count),
-            Reshape::Join => return join(repeat, following, self.name, self.names.to_mut()),
+            Reshape::Join => return join(code, self.name, self.names.to_mut()),
         };
-        let growth = nodes(&[repeat.clone().into()]).saturating_mul(count.saturating_add(1));
+        let growth = nodes(&code[..1]).saturating_mul(count.saturating_add(1));
         let room = self.room.checked_sub(growth).filter(|_| count <= MAX_NESTING);
         self.room = room.ok_or(Fault::TooLarge)?;
-        Ok((rule(repeat, count), 0))
+        Ok((rule(outermost_loops(&code[..1])[0].clone(), count), 1))
     }
-}
-
-/// Up to `count` trips, and then `rest` if all were made.
-pub(super) fn trips(repeat: &Loop, count: usize, rest: Block) -> Block {
-    (0..count).fold(rest, |rest, _| {
-        let mut body = repeat.body.clone();
-        body.extend(rest);
-        vec![Stmt::If(repeat.cond.clone(), body, Block::new())]
-    })
-}
-
-fn follower(repeat: &Loop, body: Block) -> Stmt {
-    Loop { follows: true, ..repeat.with(repeat.cond.clone(), body) }.into()
 }
 
 /// ```text
@@ -138,7 +122,7 @@ fn follower(repeat: &Loop, body: Block) -> Stmt {
 ///               {.. W ..} ⊨ Q
 /// ```
 fn peel(repeat: Loop, count: usize) -> Block {
-    trips(&repeat, count, vec![repeat.clone().into()])
+    repeat.trips(count, vec![repeat.clone().into()])
 }
 
 /// ```text
@@ -147,7 +131,7 @@ fn peel(repeat: Loop, count: usize) -> Block {
 ///               {.. W ..} ⊨ Q
 /// ```
 fn follow(repeat: Loop, stride: usize) -> Block {
-    let more = trips(&repeat, stride.saturating_sub(1), Block::new());
+    let more = repeat.trips(stride.saturating_sub(1), Block::new());
     vec![follower(&repeat, [repeat.body.clone(), more].concat()), repeat.into()]
 }
 
@@ -162,77 +146,6 @@ fn sink(repeat: Loop, depth: usize) -> Block {
     code
 }
 
-/// ```text
-///  M; W₂ reads no result of W₁; E, and overwrites whole each one that it writes
-///  {.. x' := x; M; while c₁' || c₂ { T₁'; T₂ }; E'; results := results' ..} ⊨ Q
-///  ──────────────────────────────────────────────────────────────────────────── join
-///                            {.. W₁; E; M; W₂ ..} ⊨ Q
-/// ```
-///
-/// `W₁'` is `W₁` on copies of the variables that either side writes, so neither disturbs the other.
-/// It holds no summary: that names its functions by its variables, and after a slice its code may
-/// lack the values that made it finish. `E` puts its results away, and is the fewest statements
-/// that will do. They only assign and branch, so they end wherever they run.
-fn join(
-    first: Loop,
-    following: &[Stmt],
-    name: LoopName,
-    names: &mut Names,
-) -> Result<(Block, usize), Fault> {
-    let next = following.iter().enumerate().find_map(|(at, stmt)| match stmt {
-        Stmt::Loop(second) => Some((at, second)),
-        _ => None,
-    });
-    let (at, second) = next.ok_or(Fault::NothingToJoin(name))?;
-    if second.follows {
-        return Err(Fault::JoinsAFollower(name));
-    }
-    let (mut earlier, mut later) = (vec![Stmt::from(first)], &following[..=at]);
-    if holds(&earlier, |stmt| matches!(stmt, Stmt::Fragment(_))) {
-        return Err(Fault::JoinsASummary(name));
-    }
-    let may_not_end =
-        |stmt: &Stmt| !matches!(stmt, Stmt::Assign(..) | Stmt::Store(..) | Stmt::If(..));
-    let mut first_clash = None;
-    let surviving = loop {
-        let clash = match surviving(&earlier, later) {
-            Ok(surviving) => break surviving,
-            Err(var) => *first_clash.get_or_insert(var),
-        };
-        if earlier.len() > MAX_EPILOGUE || holds(&later[..1], may_not_end) {
-            return Err(Fault::NotIndependent(names.spell_var(clash)));
-        }
-        earlier.extend(later.split_off_first().cloned());
-    };
-    let clashing: BTreeSet<Var> = written(&earlier).union(&written(later)).copied().collect();
-    let mut copy = |&var: &Var| {
-        let stem = format!("{}_copy", names.stem(var.slot()));
-        (var, names.fresh(&stem, names.sort(var.slot()), var.version()))
-    };
-    let copies: BTreeMap<Var, Var> =
-        mentioned(&earlier).intersection(&clashing).map(&mut copy).collect();
-    let mut renamed =
-        earlier.iter().map(|stmt| stmt.renamed(&|var| copies.get(&var).copied().unwrap_or(var)));
-    let Some(Stmt::Loop(first)) = renamed.next() else { unreachable!("a renamed loop is a loop") };
-    let mut code: Block =
-        copies.iter().map(|(&var, &copy)| Stmt::Assign(copy, Expr::Var(var))).collect();
-    code.extend_from_slice(&later[..later.len() - 1]);
-    let body = [&first, second].map(|part| trips(part, 1, Block::new())).concat();
-    code.push(first.with(first.cond.clone().or(second.cond.clone()), body).into());
-    code.extend(renamed);
-    code.extend(surviving.iter().map(|var| Stmt::Assign(*var, Expr::Var(copies[var]))));
-    Ok((code, at + 1))
-}
-
-fn holds(code: &[Stmt], is_wanted: impl Fn(&Stmt) -> bool) -> bool {
-    let mut found = false;
-    each_statement(code, &mut |stmt| found |= is_wanted(stmt));
-    found
-}
-
-/// The results of `earlier` that `later` leaves alone, or else one that it needs or only may write.
-fn surviving(earlier: &[Stmt], later: &[Stmt]) -> Result<BTreeSet<Var>, Var> {
-    let mut surviving = written(earlier);
-    let needed = first_read(later, &mut surviving);
-    needed.or(surviving.intersection(&written(later)).next().copied()).map_or(Ok(surviving), Err)
+fn follower(repeat: &Loop, body: Block) -> Stmt {
+    Loop { follows: true, ..repeat.with(repeat.cond.clone(), body) }.into()
 }

@@ -119,7 +119,7 @@ impl Series {
     /// `w` is where `p` is least in that range. The other two are used of the squares in `p(w)`.
     fn growth(&self, terms: &mut Terms, low: Term, high: Term) -> Term {
         let args = [&[low, high], &self.reads[..]].concat();
-        let at = terms.apply(Func::Witness(self.body), Sort::Int, &args);
+        let at = terms.apply(Func::Least(self.body), Sort::Int, &args);
         let (least, before, after) =
             (self.summand(terms, at), self.up_to(terms, low), self.up_to(terms, high));
         let total = terms.sub(after, before);

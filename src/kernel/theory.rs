@@ -4,6 +4,7 @@ use indexmap::IndexSet;
 use rustc_hash::FxHashMap;
 
 use super::division::division_facts;
+use super::factors::factor_facts;
 use super::quantifiers::quantifier_facts;
 use super::sums::sum_facts;
 use super::unfold::{Call, at_call};
@@ -210,6 +211,7 @@ impl Theory<Term> {
         }
         formula = with_quantifier_facts(terms, formula, deadline)?;
         let mut facts = division_facts(terms, formula);
+        facts.extend(factor_facts(terms, formula));
         facts.push(formula);
         Ok(if facts.len() == 1 { formula } else { terms.and(&facts) })
     }

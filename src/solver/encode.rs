@@ -216,7 +216,7 @@ impl<'a> Encoder<'a> {
             Op::Apply(Func::Forall(_)) => "forall".to_owned(),
             Op::Apply(Func::Partial(_)) => "sum".to_owned(),
             Op::Symbol(Symbol::Trips(..)) => "trips".to_owned(),
-            Op::Apply(Func::Witness(_)) => "witness".to_owned(),
+            Op::Apply(Func::Witness(_) | Func::Least(_)) => "witness".to_owned(),
             Op::Apply(Func::Returns(callee)) => {
                 format!("returns.{}", self.names.procedure(*callee).name)
             }

@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 
 use super::pairing::align;
 use super::samples::{TripCounts, Trips};
-use crate::core::{Expr, Loop, LoopName, Operator, Stmt, Var, each_statement, size};
+use crate::core::{
+    Expr, Loop, LoopName, Operator, Stmt, Var, each_statement, outermost_loops, size,
+};
 use crate::effort::alignment::{
     CONSTANT_BOUND, MAX_ALTERNATIVES, MAX_PEELED, MAX_SPLIT, MAX_STRIDE, MAX_UNROLLED,
 };
-use crate::kernel::{Subgoal, outermost_loops};
+use crate::kernel::Subgoal;
 
 /// How to fit one loop to another version's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

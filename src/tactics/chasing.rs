@@ -7,9 +7,9 @@ use super::pace::paced;
 use super::positions::{Along, Position, Progress};
 use super::samples::Samples;
 use crate::certificate::{Chase, Formula, Pairing};
-use crate::core::{Loop, LoopName, Stmt, Term, Terms, reify, size};
+use crate::core::{Loop, LoopName, Stmt, Term, Terms, outermost_loops, reify, size};
 use crate::effort::alignment::{MAX_CHASED_SIZE, MAX_STRIDE};
-use crate::kernel::{Subgoal, outermost_loops};
+use crate::kernel::Subgoal;
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::int::Int;
 

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 
 use super::samples::{Samples, TripCounts};
 use crate::certificate::{Chase, Formula, LoopName, Pairing};
-use crate::core::{Expr, Loop, LoopId, Machine, Observer};
+use crate::core::{Expr, Loop, LoopId, Machine, Observer, outermost_loops};
 use crate::effort::alignment::{CHASE_SLACK, PACING_RUNS};
-use crate::kernel::{Error, Product, Subgoal, outermost_loops};
+use crate::kernel::{Error, Product, Subgoal};
 use crate::lang::budget::{Deadline, OutOfTime};
 
 /// Notes the pairings at whose head a chaser still lags.

@@ -3,8 +3,8 @@
 use super::alignments::{Adjustment, Adjustments};
 use super::pairing::align;
 use crate::certificate::{Claim, Formula, Keep, LoopName, Pairing, Reshape, Rule, Wait};
-use crate::core::{Expr, Loop, Operator, Program, Stmt};
-use crate::kernel::{Error, Kernel, outermost_loops};
+use crate::core::{Expr, Loop, Operator, Program, Stmt, outermost_loops};
+use crate::kernel::{Error, Kernel};
 
 /// Which loops are paired, and so need invariants. The others are summarised.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

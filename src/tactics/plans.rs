@@ -5,7 +5,7 @@ use super::chasing::chases;
 use super::invariants::Guesses;
 use super::plan::{Fusing, Plan};
 use super::reordering::reorderings;
-use super::samples::{Samples, TripCounts};
+use super::samples::Samples;
 use crate::certificate::{Claim, Keep, Rule};
 use crate::core::Stmt;
 use crate::kernel::{Error, Kernel};
@@ -90,14 +90,7 @@ fn try_plans(
                     kernel.subgoal(claims, &[&[Rule::Slice(keep)], &reordering[..]].concat())?;
                 let blocks: Vec<&[Stmt]> =
                     goal.versions.iter().map(|own| &*goal.code[own.index()]).collect();
-                let runs = samples.observe(
-                    &goal.names,
-                    &blocks,
-                    usize::MAX,
-                    TripCounts::default,
-                    deadline,
-                )?;
-                let runs = Vec::from_iter(runs.into_iter().filter(|run| run.1).map(|run| run.0));
+                let runs = samples.trips_of(&goal.names, &blocks, deadline)?;
                 let adjustments = alignments(&goal, &runs).in_step.swap_remove(0);
                 plans.push(Plan { reordering, adjustments, ..plan.clone() });
             }

@@ -1,9 +1,9 @@
 //! Permutations that may give one version's loops the order of another's.
 
 use crate::certificate::{Claim, Keep, LoopName, Permutation, Rule};
-use crate::core::{Stmt, each_statement};
+use crate::core::{Stmt, each_statement, outermost_loops};
 use crate::effort::alignment::{MAX_CHASED_SIZE, MAX_REORDERINGS, MAX_SPLIT};
-use crate::kernel::{Error, Kernel, outermost_loops};
+use crate::kernel::{Error, Kernel};
 use crate::lang::version::Version;
 use crate::solver::Halt;
 

@@ -127,6 +127,23 @@ impl Samples {
         Ok(runs)
     }
 
+    /// As [`Samples::trips`], for other code than the versions'.
+    pub(super) fn trips_of(
+        &self,
+        names: &Names,
+        blocks: &[&[Stmt]],
+        deadline: Deadline,
+    ) -> Result<Vec<TripCounts>, OutOfTime> {
+        if let Some(input) = self.long_run.as_ref().filter(|_| self.have_finished()) {
+            let (mut trips, mut machine) =
+                (TripCounts::default(), Machine::new(names, input, LONGEST_RUN, deadline));
+            let outcome = blocks.iter().try_for_each(|code| machine.run(code, &mut trips));
+            return Ok(Vec::from_iter(outcome.ok().map(|()| trips)));
+        }
+        let runs = self.observe(names, blocks, usize::MAX, TripCounts::default, deadline)?;
+        Ok(runs.into_iter().filter(|run| run.1).map(|run| run.0).collect())
+    }
+
     fn compare(&mut self, slot: Slot, machine: &Machine<'_>) {
         let values = Version::ALL.map(|version| machine.value(slot.of(version)));
         let flag = machine.names.failure().filter(|&flag| flag != slot);

@@ -160,7 +160,7 @@ fn a_join_takes_along_only_statements_that_end_and_feed_nothing_later() {
         ("r := i;", "assume i > 3;", "NotIndependent"),
         ("r := i;", &"r += i;".repeat(9), "NotIndependent"),
         ("i < m", "i < r", "NotIndependent"),
-        ("{ i++; } out", "{ i++; r := 0; } out", "NotIndependent"),
+        ("{ i++; } out", "{ i++; r := 0; } out", "Proved"),
     ] {
         assert_eq!(step(&code.replace(old, new), "join"), expected, "{new}");
     }
@@ -286,6 +286,21 @@ fn a_sum_grows_with_its_range_only_where_no_summand_is_negative() {
         ("assume forall j in m..n :: v[j] == -1;", "v[k]", "+ 1 >=", "Postcondition"),
     ] {
         assert_eq!(larger(before, summand, relation), expected, "{before} {summand} {relation}");
+    }
+}
+
+#[test]
+fn a_factor_has_its_value_only_in_the_case_that_gives_it() {
+    let product = "out[0] := v[i * m];";
+    for (case, value, expected) in [
+        ("m == 1", "i", "Proved"),
+        ("2 * m + 6 == 0", "-3 * i", "Proved"),
+        ("m == 2", "i", "Postcondition"),
+        ("m != 1", "i", "Postcondition"),
+        ("m + k == 1", "i", "Postcondition"),
+    ] {
+        let merge = format!("out[0] := {case} ? v[{value}] : v[i * m];");
+        assert_eq!(checked(product, &merge, "execute;"), expected, "{case}");
     }
 }
 

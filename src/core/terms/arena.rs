@@ -85,11 +85,12 @@ pub(crate) enum Func {
     Pair,
     /// Whether this body holds from a first argument to below a second, given the others.
     Forall(Term),
-    /// With the same arguments, an index at which it does not, if there is any. For the body of a
-    /// sum, an index at which that is least.
+    /// With the same arguments, an index at which it does not, if there is any.
     Witness(Term),
     /// The sum of this body from 0 to below a first argument, given the others.
     Partial(Term),
+    /// An index at which this body is least, from a first argument to below a second.
+    Least(Term),
     Returns(Procedure),
     Output(Procedure, usize),
     /// The depth of the calls that a call which returns makes, itself included.

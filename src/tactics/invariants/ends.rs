@@ -1,8 +1,10 @@
 //! Guesses for a loop into which one version has sunk its set-up, or the code that follows it.
 
 use super::survey::Survey;
-use crate::core::{Executor, Loop, Op, Sort, Stmt, Symbol, Term, Terms, Unbound, expression};
-use crate::kernel::{Product, outermost_loops};
+use crate::core::{
+    Executor, Loop, Op, Sort, Stmt, Symbol, Term, Terms, Unbound, expression, outermost_loops,
+};
+use crate::kernel::Product;
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::tactics::skim::{Skip, contains};
 

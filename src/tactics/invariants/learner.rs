@@ -11,8 +11,10 @@ use super::hints::HintId;
 use super::survey::{Survey, constant_slots};
 use super::table::Table;
 use super::{cells, closed, ends, quantified, recursion, scalars};
-use crate::core::{Sort, Stmt, Symbol, Term, Terms, Var, each_statement, mentioned, written};
-use crate::kernel::{Invariant, Product, live_at_heads, outermost_loops};
+use crate::core::{
+    Sort, Stmt, Symbol, Term, Terms, Var, each_statement, mentioned, outermost_loops, written,
+};
+use crate::kernel::{Invariant, Product, live_at_heads};
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::int::Int;
 

@@ -5,10 +5,10 @@
 
 use crate::core::{
     Executor, Expr, Op, Operator, Procedure, Program, Slot, Sort, Symbol, Term, Terms, Unbound,
-    Var, lower_assertion,
+    Var, lower_assertion, outermost_loops,
 };
 use crate::effort::guessing::MAX_SURVEYED_TERMS;
-use crate::kernel::{Summarise, outermost_loops};
+use crate::kernel::Summarise;
 use crate::lang::budget::{Deadline, OutOfTime};
 use crate::lang::version::Version;
 

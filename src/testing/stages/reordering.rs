@@ -1,10 +1,10 @@
-//! Permutations and chases that the kernel accepts, held against the interpreter.
+//! Permutations, joins and chases that the kernel accepts, held against the interpreter.
 
 use fastrand::Rng;
 
 use super::{Subject, kernel};
 use crate::certificate::{
-    Chase, Claim, Formula, Leaf, Lemma, LoopName, Pairing, Permutation, Relation, Rule,
+    Chase, Claim, Formula, Leaf, Lemma, LoopName, Pairing, Permutation, Relation, Reshape, Rule,
 };
 use crate::kernel::Product;
 use crate::lang::budget::Deadline;
@@ -87,6 +87,41 @@ fn a_permutation_that_is_accepted_keeps_every_variable() {
         }
     }
     assert!(accepted.iter().all(|&count| count >= 10), "{accepted:?}");
+}
+
+#[test]
+fn a_join_that_is_accepted_keeps_every_variable() {
+    let mut accepted = 0;
+    for seed in 0..300 {
+        let random = &mut Rng::with_seed(seed);
+        let [first, second] = [("x", "n"), ("y", "m")].map(|(own, bound)| {
+            let local = mostly(random, &["e := i;", "", "if (g(i, i)) { e := 1; }", "e += 1;"]);
+            let read = mostly(random, &["i", "e", "x", "v[i]"]);
+            let code = format!(
+                "for (i := 0; i < {bound}; i++) {{ {local} {own} := f({own}, {read}); }} {}",
+                mostly(random, &["", "v[0] := i;", "assume i != 2;", "j := e;"])
+            );
+            (0..random.u8(..3)).fold(code, |code, _| {
+                let cond = mostly(random, &[&format!("{own} > 0"), "n > m", "e"]).to_owned();
+                match random.bool() {
+                    true => format!("if ({cond}) {{ {own}--; {code} }} else {{ j := 1; }}"),
+                    false => format!("if ({cond}) {{ {own} := 7; }} else {{ {code} {own}++; }}"),
+                }
+            })
+        });
+        let gap = between(random);
+        let subject =
+            subject(&format!("{first} {gap} {second} e += 0; j += 0; v[x] += 0; t[x][y] += 0;"));
+        let step = Rule::Reshape(LoopName { version: Base, number: 1, copy: 1 }, Reshape::Join);
+        let claims = [Claim::new(Relation::Equal(Base, Merge), Vec::new())];
+        let Ok(goal) = kernel(&subject.program).subgoal(&claims, &[step]) else { continue };
+        accepted += 1;
+        for seen in subject.finished(12) {
+            let outputs = &subject.program.outputs;
+            subject.assert_computes(&seen, &goal.names, &goal.code[0], &[Base], outputs);
+        }
+    }
+    assert!((100..280).contains(&accepted), "{accepted}");
 }
 
 #[test]

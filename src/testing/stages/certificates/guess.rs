@@ -6,8 +6,8 @@ use crate::certificate::{
     Chase, Choice, Claim, Definition, Formula, Keep, Leaf, Lemma, LoopName, Pairing, Permutation,
     Relation, Reshape, Rule, Value, Variable, Wait,
 };
-use crate::core::{Loop, Names, Sort, Stmt, Var, each_statement, written};
-use crate::kernel::{Kernel, Subgoal, numbered_statements, outermost_loops, writers};
+use crate::core::{Loop, Names, Sort, Stmt, Var, each_statement, outermost_loops, written};
+use crate::kernel::{Kernel, Subgoal, numbered_statements, writers};
 use crate::lang::version::Version;
 
 pub(super) fn lemma(kernel: &mut Kernel<'_>, random: &mut Rng) -> Lemma {
