@@ -382,12 +382,16 @@ pub(crate) fn first_read(code: &[Stmt], surviving: &mut BTreeSet<Var>) -> Option
 
 /// The loops of a block that are in no other loop and no fragment.
 pub(crate) fn outermost_loops(block: &[Stmt]) -> Vec<&Loop> {
-    let loops = block.iter().flat_map(|stmt| match stmt {
-        Stmt::Loop(repeat) => vec![&**repeat],
-        Stmt::If(_, then, otherwise) => {
-            [outermost_loops(then), outermost_loops(otherwise)].concat()
+    fn gather<'a>(block: &'a [Stmt], found: &mut Vec<&'a Loop>) {
+        for stmt in block {
+            match stmt {
+                Stmt::Loop(repeat) => found.push(repeat),
+                Stmt::If(..) => stmt.blocks().into_iter().for_each(|own| gather(own, found)),
+                _ => {}
+            }
         }
-        _ => Vec::new(),
-    });
-    loops.collect()
+    }
+    let mut found = Vec::new();
+    gather(block, &mut found);
+    found
 }

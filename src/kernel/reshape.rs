@@ -23,7 +23,7 @@ pub(super) fn reshape(
     let code = goal.code[name.version.index()].to_mut();
     let room =
         (nodes(goal.program.code(name.version)) + MAX_INLINED_NODES).saturating_sub(nodes(code));
-    let mut reshaper = Reshaper { name, how, names: &mut goal.names, room, found: false };
+    let mut reshaper = Reshaper { name, how, names: &mut goal.names, room, found: false, deadline };
     reshaper.block(code)?;
     if !reshaper.found || name.copy != 1 {
         return Err(Fault::NoSuchLoop(name).into());
@@ -71,10 +71,12 @@ struct Reshaper<'a, 'p> {
     /// How many nodes may still be added.
     room: usize,
     found: bool,
+    deadline: Deadline,
 }
 
 impl Reshaper<'_, '_> {
-    fn block(&mut self, block: &mut Block) -> Result<(), Fault> {
+    fn block(&mut self, block: &mut Block) -> Result<(), Error> {
+        self.deadline.check()?;
         for at in (0..block.len()).rev() {
             if self.is_meant(&block[at]) {
                 self.found = true;
@@ -107,7 +109,12 @@ impl Reshaper<'_, '_> {
             Reshape::Peel(count) => (peel, count),
             Reshape::Follow(count) => (follow, count),
             Reshape::Sink(count) => (sink, count),
-            Reshape::Join => return join(code, self.name, self.names.to_mut()),
+            Reshape::Join => {
+                let (joined, replaced) = join(code, self.name, self.names.to_mut())?;
+                let growth = nodes(&joined).saturating_sub(nodes(&code[..replaced]));
+                self.room = self.room.checked_sub(growth).ok_or(Fault::TooLarge)?;
+                return Ok((joined, replaced));
+            }
         };
         let growth = nodes(&code[..1]).saturating_mul(count.saturating_add(1));
         let room = self.room.checked_sub(growth).filter(|_| count <= MAX_NESTING);

@@ -176,6 +176,14 @@ fn a_join_takes_along_only_statements_that_end_and_feed_nothing_later() {
 }
 
 #[test]
+fn joins_that_copy_each_others_copies_are_bounded() {
+    let count = |at: usize| format!("for (i{at} := 0; i{at} < n; i{at}++) {{ s{at}++; }}");
+    let code = (1..30).fold(count(0), |code, at| format!("if (c{at}) {{ {code} {} }}", count(at)));
+    let code = code + "out[0] := 1;";
+    assert_eq!(checked(&code, &code, &("join base#1;".repeat(29) + "execute;")), "TooLarge");
+}
+
+#[test]
 fn a_quantifier_is_known_wherever_it_stands() {
     let all = "(forall k in 0..n :: v[k] > 0)";
     for (claim, old, new) in [
