@@ -6,6 +6,7 @@
 use std::collections::BTreeSet;
 
 use super::classes::Classes;
+use super::edited_cells::EditedCells;
 use super::guesses::Guesses;
 use super::hints::HintId;
 use super::survey::{Survey, constant_slots};
@@ -65,6 +66,8 @@ pub(super) fn learners(
         false => closed::Entries::default(),
     };
 
+    let edited = (guesses >= Guesses::Closed).then(|| EditedCells::of(terms, product));
+
     let mut learners = Vec::new();
     for (at, stmt, repeat, following) in fused {
         deadline.check()?;
@@ -104,6 +107,9 @@ pub(super) fn learners(
                     deadline,
                 )?);
             }
+        }
+        if let Some(edited) = &edited {
+            specified.extend(edited.guesses(terms, product.versions(), &modified));
         }
         let mut is_described = !is_alone(at) || !outermost_loops(&repeat.body).is_empty();
         if is_alone(at) {

@@ -7,6 +7,7 @@ mod cells;
 mod classes;
 mod closed;
 mod contracts;
+mod edited_cells;
 mod ends;
 mod guesses;
 mod hints;
