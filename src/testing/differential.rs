@@ -1,7 +1,7 @@
 //! The whole verifier against the interpreter, on generated merges.
 //!
 //! To run it at length:
-//! `MERGEPROOF_SCENARIOS=20000 cargo test --release --lib differential -- --nocapture`.
+//! `MERGEPROOF_SCENARIOS=5000 cargo test --release --lib differential -- --nocapture`.
 //! `MERGEPROOF_FIRST_SEED` moves on to other scenarios, and `MERGEPROOF_SECONDS` limits each run.
 //! Scenarios that go wrong or stay undecided are saved in `target/differential`.
 
