@@ -37,8 +37,9 @@ pub(super) fn join(
     } else if holds(&code[..1], is_summary) {
         return Err(Fault::JoinsASummary(name));
     }
-    let (earlier, later, surviving) =
+    let (length, surviving) =
         independent(&code[..end]).map_err(|var| Fault::NotIndependent(names.spell_var(var)))?;
+    let (earlier, later) = code[..end].split_at(length);
 
     let overwritten = written(later);
     let clashing: BTreeSet<Var> = written(earlier).union(&overwritten).copied().collect();
@@ -62,9 +63,9 @@ pub(super) fn join(
     Ok((code, end))
 }
 
-/// `S₁`, `S₂` and the results of `S₁` that may survive `S₂`, or else a result that `S₂` needs. `S₁`
+/// The length of `S₁` and its results that may survive `S₂`, or else a result that `S₂` needs. `S₁`
 /// is the first statement, with the fewest assignments and `if`s that will do.
-fn independent(code: &[Stmt]) -> Result<(&[Stmt], &[Stmt], BTreeSet<Var>), Var> {
+fn independent(code: &[Stmt]) -> Result<(usize, BTreeSet<Var>), Var> {
     let is_plain = |stmt: &Stmt| matches!(stmt, Stmt::Assign(..) | Stmt::Store(..) | Stmt::If(..));
     let (mut length, mut first_clash) = (1, None);
     loop {
@@ -75,7 +76,7 @@ fn independent(code: &[Stmt]) -> Result<(&[Stmt], &[Stmt], BTreeSet<Var>), Var> 
         if holds(later, is_summary) {
             clash = clash.or(surviving.intersection(&written(later)).next().copied());
         }
-        let Some(clash) = clash else { return Ok((earlier, later, surviving)) };
+        let Some(clash) = clash else { return Ok((length, surviving)) };
         let clash = *first_clash.get_or_insert(clash);
         if length > MAX_EPILOGUE || holds(&later[..1], |stmt| !is_plain(stmt)) {
             return Err(clash);
