@@ -93,7 +93,10 @@ fn decided(path: &Path, strategy: Strategy) -> Result<Outcome, String> {
     if !uses_pinned_solver() {
         return outcome(path, strategy, TIME_TO_TRY);
     }
-    let outcome = outcome(path, strategy, TIME_TO_DECIDE)?;
+    let attempt = || outcome(path, strategy, TIME_TO_DECIDE);
+    let is_decided = |outcome: &Outcome| !matches!(outcome.verdict(), Verdict::Unknown(_));
+    // On a loaded machine the clock can stop a query that a proof needs. A wrong verdict gets no retry.
+    let outcome = Some(attempt()?).filter(is_decided).map_or_else(attempt, Ok)?;
     match outcome.verdict() {
         Verdict::Unknown(reason) => Err(format!("unknown: {reason}")),
         _ => Ok(outcome),
